@@ -1,0 +1,40 @@
+// Strings given as children become text nodes, so nothing here can turn a user's text into markup.
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+// Writing an unchanged value would still cost a layout.
+export function setText(target, text) {
+  if (target.textContent === text) return;
+  if (target.firstChild?.nodeType === Node.TEXT_NODE && target.childNodes.length === 1) target.firstChild.data = text;
+  else target.textContent = text;
+}
+
+export function setShown(target, shown) {
+  if (target.hidden === Boolean(shown)) target.hidden = !shown;
+}
+
+export function setAttribute(target, name, value) {
+  if (target.getAttribute(name) !== String(value)) target.setAttribute(name, value);
+}
+
+// For the project's own typeset text only.
+export function setHtml(target, html) {
+  if (target.shownHtml !== html) target.innerHTML = target.shownHtml = html;
+}
+
+export function fillSlots(target, slots) {
+  for (const slot of target.querySelectorAll("[data-slot]")) setText(slot, slots[slot.dataset.slot] ?? "—");
+}
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+export function formatNumber(value, digits = 4) {
+  const size = Math.abs(value);
+  const rounded = size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
+  const text = size && (size < 1e-6 || size >= 1e12) ? value.toExponential(2) : String(rounded);
+  return text.replaceAll("-", "−");
+}

@@ -1,0 +1,64 @@
+// Clicks and drags on a figure, which write settings: Click and Handle in components/.
+import { clamp } from "./dom.mjs";
+
+const GRAB_PIXELS = 18;
+
+export function watchGestures(figure) {
+  const { host, lab } = figure;
+
+  function write(names, values, how, also = {}) {
+    const written = names.map((name, axis) => name && [name, lab.fit(name, values[axis])]).filter(Boolean);
+    lab.change({ ...also, ...Object.fromEntries(written) }, how);
+  }
+
+  function unitsAt(event) {
+    const to = figure.mapping();
+    const [x, y] = figure.pointer(event);
+    return [to.unitX(clamp(x, to.left, to.right)), to.unitY(clamp(y, to.top, to.bottom))];
+  }
+
+  function handleAt(event) {
+    const handles = figure.spec?.layers.filter((layer) => layer.kind === "handle") ?? [];
+    const to = handles.length && figure.mapping();
+    if (!to) return null;
+    const [x, y] = figure.pointer(event);
+    const distance = (handle) => Math.hypot(to.x(handle.x) - x, to.y(handle.y) - y);
+    return handles.filter((handle) => distance(handle) < GRAB_PIXELS).sort((a, b) => distance(a) - distance(b))[0];
+  }
+
+  let held = null;
+  host.addEventListener("pointerdown", (event) => {
+    held = handleAt(event);
+    if (held) return host.setPointerCapture(event.pointerId);
+    const { click } = figure.spec ?? {};
+    if (!click || event.button || event.target.closest(".modebar") || !figure.mapping()?.holds(...figure.pointer(event))) return;
+    // Plotly covers the page while a button is down, so the release does not reach this element.
+    const release = (end) => {
+      const moved = Math.hypot(end.clientX - event.clientX, end.clientY - event.clientY);
+      if (end.type === "pointerup" && moved < 5) write([click.x, click.y], unitsAt(event), {}, click.also);
+      for (const type of ["pointerup", "pointercancel"]) removeEventListener(type, release, true);
+    };
+    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, true);
+  });
+  // Keeps Plotly from zooming, and the page from scrolling, under a held handle
+  for (const type of ["mousedown", "touchstart"]) {
+    host.addEventListener(type, (event) => held && (event.stopPropagation(), event.preventDefault()), { capture: true, passive: false });
+  }
+  host.addEventListener("pointermove", (event) => {
+    if (held) return write(held.writes, unitsAt(event), { moving: true });
+    const cursor = handleAt(event) ? "grab" : figure.spec?.click ? "pointer" : "";
+    if (host.dataset.cursor !== cursor) host.dataset.cursor = cursor;
+  });
+  host.addEventListener("lostpointercapture", () => (held = null));
+
+  // Plotly reports a click on a scene as soon as the button goes down, which is also how a rotation starts.
+  let picked = null;
+  let pressed = null;
+  host.addEventListener("pick", ({ detail }) => (picked = detail));
+  host.addEventListener("pointerdown", (event) => ([picked, pressed] = [null, event]), true);
+  host.addEventListener("pointerup", (event) => {
+    const { click, plot } = figure.spec ?? {};
+    const still = pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) < 5;
+    if (click && plot.layout.scene && picked && still) write([click.x, click.y], [picked.x, picked.y], {}, click.also);
+  });
+}

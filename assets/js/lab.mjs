@@ -1,0 +1,285 @@
+// One open lab: holds its settings, and connects the controls, the live loop, the panels and the address.
+import { WIDGETS } from "./controls.mjs";
+import { clamp, setAttribute, setShown, setText } from "./dom.mjs";
+import { Loop } from "./loop.mjs";
+import { Panels } from "./panels.mjs";
+import { Player } from "./player.mjs";
+import { hasWebgl } from "./plotly.mjs";
+import { Status } from "./status.mjs";
+import { forgetTheme } from "./theme.mjs";
+
+const REST_MS = 180; // a control that has been still for this long has been released, unless a button is down
+const POLL_MS = 120;
+
+export class Lab {
+  given = {}; // the settings that the address names
+  reply = null; // the latest from the loop
+  pointerDown = false;
+  fitted = false; // the server holds finished results for the current settings
+  #moving = false;
+  #exact = false; // the latest reply answers the current settings
+  #framed = false; // the picture is a frame of the film, and the exact step is still to be fetched
+  #shownTab;
+  #polls = 0;
+  #cancelled = false;
+  #watching = false;
+  #corrections = [];
+  #revision = 0;
+  #restTimer;
+  #pollTimer;
+  #listening = new AbortController();
+
+  constructor(root) {
+    this.root = root;
+    this.path = location.pathname;
+    this.spec = JSON.parse(root.dataset.spec);
+    this.settings = Object.fromEntries(this.spec.settings.map((setting) => [setting.name, setting]));
+    this.visitor = crypto.getRandomValues(new Uint32Array(3)).join("-");
+    this.places = Object.fromEntries([...root.querySelectorAll("[data-place]")].map((place) => [place.dataset.place, place]));
+    this.setters = root.querySelectorAll("[data-sets]");
+    this.groups = root.querySelectorAll(".controls details");
+    this.status = new Status(root, this.spec);
+    this.panels = new Panels(this, () => root.dataset.frame++);
+    this.loop = new Loop(this.spec.live, {
+      describe: () => this.describe(),
+      onReply: (reply, current) => this.#receive(reply, current),
+      onFailure: (hopeless) => this.#fail(hopeless),
+    });
+    this.controls = [...root.querySelectorAll("[data-control]")].map((host) => this.#control(host));
+    this.players = this.controls.map(({ widget }) => widget).filter((widget) => widget instanceof Player);
+    this.#listen();
+    this.followAddress();
+  }
+
+  // Changing settings
+
+  followAddress() {
+    if (location.pathname === this.path) this.open(Object.fromEntries(new URLSearchParams(location.search)));
+  }
+
+  // Go to these settings, with the defaults for all others.
+  open(settings) {
+    for (const player of this.players) player.stop();
+    this.given = {};
+    this.change(settings);
+  }
+
+  // `moving` says that more changes are coming, so that jobs wait for the release.
+  change(changes, { moving = false } = {}) {
+    for (const { name, resetsWith } of this.spec.settings) {
+      if (resetsWith.some((other) => other in changes && changes[other] !== this.reply?.values[other])) delete this.given[name];
+    }
+    Object.assign(this.given, changes);
+    const names = Object.keys(changes);
+    if (!names.length || names.some((name) => !this.settings[name]?.player)) this.fitted = false;
+    if ("tab" in changes) for (const player of this.players) player.stop();
+    this.#corrections = [];
+    this.#cancelled = false;
+    this.#moving = moving;
+    if (moving) this.settleSoon();
+    this.#ask();
+  }
+
+  // The nearest value that a setting can take, for one written by a gesture
+  fit(name, value) {
+    const { min, max, whole, choices } = this.settings[name];
+    if (choices) return choices[clamp(Math.round(value), 0, choices.length - 1)];
+    return clamp(whole ? Math.round(value) : Number(value.toPrecision(4)), min, max);
+  }
+
+  describe() {
+    const solid = (this.given.view ?? this.spec.tabs[this.given.tab ?? this.settings.tab.choices[0]]?.opensIn ?? "3d") !== "2d";
+    return { settings: this.given, visitor: this.visitor, settled: !this.#moving, cancelled: this.#cancelled, webgl: !solid || hasWebgl() };
+  }
+
+  settleSoon() {
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => this.#rest(), REST_MS);
+  }
+
+  #ask() {
+    this.#revision++;
+    this.#exact = false;
+    clearTimeout(this.#pollTimer);
+    if (this.root.dataset.state !== "error") this.status.showState("busy");
+    this.loop.ask();
+  }
+
+  #rest() {
+    const wasMoving = this.#moving;
+    this.#moving &&= this.pointerDown;
+    const needsServer = wasMoving && !this.#moving && (this.reply?.putOff || this.#watching);
+    if (needsServer || this.#framed) {
+      this.#framed = false;
+      this.#ask();
+    } else if (this.#exact) this.#settle();
+  }
+
+  // Showing results
+
+  // A frame of the player's film, drawn without the server
+  showFrame(reply, changes) {
+    this.loop.discard();
+    this.#revision++;
+    this.#exact = false;
+    this.#framed = true;
+    Object.assign(this.given, changes);
+    setAttribute(this.root, "data-state", "busy");
+    this.status.endWait();
+    this.#draw(reply);
+  }
+
+  #receive(reply, current) {
+    this.reply = reply;
+    this.#watching = Boolean(reply.job) || (this.#watching && this.#moving);
+    if (reply.corrections.length) this.#corrections = reply.corrections;
+    if (current) {
+      this.given = reply.given;
+      this.fitted = Boolean(reply.view) && !reply.job && !reply.putOff;
+      this.#exact = true;
+      this.#framed = false;
+    }
+    if (!reply.view && this.#shownTab !== reply.values.tab) this.#blank();
+    this.#showControls(reply, current);
+    const drawn = this.#draw(reply);
+    if (reply.job) this.status.showState("busy", { message: `${reply.job.title}…`, share: reply.job.share, button: "Cancel" });
+    else if (reply.putOff && this.#moving) this.status.showState("busy", { message: "Release to compute" });
+    else {
+      this.status.endWait();
+      this.status.showState("busy");
+    }
+    this.root.dispatchEvent(new CustomEvent("glassbox:reply", { bubbles: true, detail: { reply, current } }));
+    if (!current) return;
+    const revision = this.#revision;
+    Promise.resolve(drawn).then(() => revision === this.#revision && this.#follow(reply));
+  }
+
+  #follow(reply) {
+    if (reply.job) this.#pollTimer = setTimeout(() => this.#ask(), POLL_MS + 20 * Math.min(this.#polls++, 20));
+    else this.#polls = 0;
+    if (reply.putOff && !this.#moving && !this.#cancelled) this.#ask();
+    else if (!this.#moving) this.#settle();
+  }
+
+  #draw({ view, problem, values }) {
+    this.status.showNotices([...this.#corrections, ...(view?.notices ?? [])], problem);
+    // The old picture stays up during a wait, but not beside the news that there is no model.
+    if (!view && problem) {
+      this.#blank();
+      this.root.dataset.frame++;
+    }
+    this.root.classList.toggle("stale", !view);
+    if (!view) return;
+    this.#shownTab = values.tab;
+    this.status.showView(view);
+    return this.panels.show(view.panels);
+  }
+
+  #blank() {
+    this.panels.clear();
+    this.status.showView(null);
+  }
+
+  #showControls({ controls, values, view }, current) {
+    for (const { name, host, widget } of this.controls) {
+      setShown(host, controls.applicable.includes(name));
+      if (controls.options[name]) widget.offer(controls.options[name]);
+      if (view && widget instanceof Player && !host.hidden) widget.limit(view.lastStep);
+      if (current && !widget.playing) widget.show(values[name]);
+      if (view) widget.mark?.(view.marks[name]);
+    }
+    for (const group of this.groups) setShown(group, group.querySelector(".control:not([hidden])"));
+    const shown = { ...values, view: values.view === "3d" && hasWebgl() ? "3d" : "2d" };
+    for (const button of this.setters) setAttribute(button, "aria-pressed", shown[button.dataset.sets] === button.dataset.value);
+    this.status.showTab(values.tab);
+  }
+
+  // The student has stopped: bring the slower parts of the page up to date.
+  async #settle() {
+    const { reply } = this;
+    const revision = this.#revision;
+    this.#writeAddress();
+    if (reply.job) return;
+    if (this.panels.waiting) await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    await this.panels.drawing;
+    await this.panels.flush();
+    if (revision !== this.#revision) return;
+    this.status.showLesson();
+    if (reply.serverFault) this.status.showState("error", { message: "Not computed", button: "Try again" });
+    else if (this.#cancelled) this.status.showState("ready", { message: "Cancelled: this picture is unfinished", button: "Start again" });
+    else if (!reply.putOff) this.status.showState("ready");
+    for (const player of this.players) if (!player.host.hidden) player.refresh();
+    this.root.dispatchEvent(new CustomEvent("glassbox:settled", { bubbles: true, detail: { reply } }));
+  }
+
+  #fail(hopeless) {
+    const message = hopeless ? "The server could not compute these settings" : "No answer from the server. Trying again…";
+    this.status.showState("error", { message, button: hopeless ? "Try again" : "" });
+  }
+
+  get query() {
+    const named = this.spec.settings.filter(({ name }) => name in this.given).map(({ name }) => [name, this.given[name]]);
+    return named.length ? `?${new URLSearchParams(named)}` : "";
+  }
+
+  #writeAddress() {
+    // Dash rebuilds the page when its own Location changes; replaceState goes past it.
+    if (location.pathname === this.path && location.search !== this.query) history.replaceState(history.state, "", this.path + this.query);
+    for (const link of this.root.querySelectorAll("[data-export]")) setAttribute(link, "href", `${this.spec.export}.${link.dataset.export}${this.query}`);
+  }
+
+  // Wiring
+
+  #control(host) {
+    const spec = this.settings[host.dataset.control];
+    const write = (value, how) => this.change({ [spec.name]: value }, how);
+    const widget = spec.player ? new Player(host, spec, this) : WIDGETS[spec.kind](host, spec, write);
+    for (const input of host.querySelectorAll("input, select, textarea, [role=group]")) input.setAttribute("aria-description", host.dataset.help);
+    return { name: spec.name, host, widget };
+  }
+
+  #listen() {
+    const options = { capture: true, signal: this.#listening.signal };
+    addEventListener("pointerdown", () => (this.pointerDown = true), options);
+    for (const type of ["pointerup", "pointercancel"]) {
+      addEventListener(type, () => ((this.pointerDown = false), (this.#moving || this.#framed) && !this.players.some((player) => player.playing) && this.#rest()), options);
+    }
+    for (const type of ["pointerover", "focusin"]) {
+      this.root.querySelector(".controls").addEventListener(type, ({ target }) => {
+        setText(this.root.querySelector(".hint"), target.closest("[data-help]")?.dataset.help ?? "");
+      });
+    }
+    this.root.addEventListener("click", ({ target }) => {
+      const { sets, value, preset, action } = target.closest("button")?.dataset ?? {};
+      if (sets) this.change({ [sets]: value });
+      if (action === "reset") this.open(this.given.tab ? { tab: this.given.tab } : {});
+      if (action === "job" && this.reply?.job && !this.#cancelled) {
+        this.#cancelled = true;
+        this.#ask();
+      } else if (action === "job") this.change({});
+      if (preset) {
+        this.open(JSON.parse(preset));
+        scrollTo({ top: 0 });
+      }
+    });
+  }
+
+  restyle() {
+    forgetTheme();
+    this.panels.restyle();
+  }
+
+  leaveJobs() {
+    const body = JSON.stringify({ ...this.describe(), cancelled: true, settled: true });
+    if (this.#watching) navigator.sendBeacon(this.spec.live, body);
+  }
+
+  close() {
+    this.leaveJobs();
+    this.loop.close();
+    this.#listening.abort();
+    for (const timer of [this.#restTimer, this.#pollTimer]) clearTimeout(timer);
+    for (const player of this.players) player.stop();
+    this.panels.clear();
+  }
+}

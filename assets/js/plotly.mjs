@@ -1,0 +1,56 @@
+// Loading Plotly, and preparing the server's figures for it.
+import { color, plotlyTemplate } from "./theme.mjs";
+
+export const plotlyLoaded = new Promise((resolve) => {
+  if (window.Plotly) resolve();
+  else document.getElementById("plotly").addEventListener("load", resolve);
+});
+
+let webgl;
+export function hasWebgl() {
+  if (webgl === undefined) {
+    const context = document.createElement("canvas").getContext("webgl");
+    context?.getExtension("WEBGL_lose_context")?.loseContext();
+    webgl = Boolean(context);
+  }
+  return webgl;
+}
+
+const TEXT = /^(text|name|ticktext|hovertext|x|y|labels)$/;
+const escaped = (text) => text.replace(/[&<>$]/g, (mark) => `&#${mark.charCodeAt(0)};`).replaceAll("\n", "<br>");
+
+// A copy, since Plotly writes into what it is given, with the theme's colours and with text kept as text
+function prepare(value, key = "") {
+  if (typeof value === "string") return /color/.test(key) ? color(value) : TEXT.test(key) ? escaped(value) : value;
+  if (value === null || typeof value !== "object" || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return value.map((each) => prepare(each, key));
+  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, prepare(each, name)]));
+}
+
+export function plotlyFigure(plot, { main, width, height }) {
+  const { data, layout } = prepare(plot);
+  layout.showlegend ??= data.some((trace) => trace.showlegend ?? trace.name);
+  // A finger on a 2-D figure scrolls the page.
+  if (!layout.scene && (!main || matchMedia("(pointer: coarse)").matches)) layout.dragmode = false;
+  const buttons = layout.scene ? ["resetCameraDefault3d"] : ["zoom2d", "pan2d", "resetScale2d"];
+  return {
+    data: data.length ? data : [{ x: [], y: [] }],
+    layout: { ...layout, width, height, template: plotlyTemplate(!main || width < 480) },
+    config: {
+      displayModeBar: main && "hover",
+      modeBarButtons: [buttons],
+      displaylogo: false,
+      showSendToCloud: false,
+      showTips: false,
+      doubleClick: "reset",
+      scrollZoom: Boolean(layout.scene),
+    },
+  };
+}
+
+// Browsers allow only a few WebGL contexts, and free one only when it is collected.
+export function discardPlot(graph) {
+  const context = graph._fullLayout?.scene?._scene?.glplot?.gl;
+  window.Plotly?.purge(graph);
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+}

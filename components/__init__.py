@@ -1,0 +1,1 @@
+"""The lab frame, controls and figures: results in, Dash and Plotly objects out."""

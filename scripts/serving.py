@@ -1,0 +1,71 @@
+"""Starting a real server, and a real browser, for tests, benchmarks and pictures."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from services.config import ROOT
+
+GLASSBOX = (sys.executable, str(ROOT / "app.py"), "--port", "{port}")
+COMPILED = Path(tempfile.gettempdir()) / "glassbox-compiled"  # shared, so that each new home does not compile again
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: subprocess.Popen[bytes]
+    home: Path
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(
+    command: Sequence[str] = GLASSBOX, *, cwd: Path = ROOT, port: int = 0, **variables: str
+) -> Iterator[Server]:
+    """Run the command on a loopback port with an empty GLASSBOX_HOME, unless `variables` names one."""
+    port = port or free_port()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        environment = {"NUMBA_CACHE_DIR": str(COMPILED), **os.environ, "GLASSBOX_HOME": home, **variables}
+        arguments = [part.replace("{port}", str(port)) for part in command]
+        process = subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
+        try:
+            url = f"http://127.0.0.1:{port}"
+            _await(f"{url}/healthz", process)
+            yield Server(url, process, Path(environment["GLASSBOX_HOME"]))
+        finally:
+            process.terminate()
+            process.wait(30)
+
+
+def _await(url: str, process: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + 300
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            urllib.request.urlopen(url, timeout=30).close()
+            return
+        except OSError:
+            time.sleep(0.1)
+    raise RuntimeError("the server did not start")
+
+
+@contextmanager
+def chromium(*flags: str) -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader", *flags])

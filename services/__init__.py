@@ -1,0 +1,1 @@
+"""What makes models servable: settings, cache, jobs, export."""
