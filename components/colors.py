@@ -1,4 +1,7 @@
-"""Colours by role. The browser turns "@name" and "@name/opacity" into the theme's `--gb-name` (assets/css/theme.css)."""
+"""Colours by role.
+
+The browser turns "@name" and "@name/opacity" into the theme's `--gb-name` (assets/css/theme.css).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

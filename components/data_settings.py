@@ -37,13 +37,32 @@ def data_settings(
             narrow=lambda s: MEASURED[s.data].titles,
             when=_is_measured,
             resets_with=("data",),
-            group="Data",
+            group="Data options",
         )
 
     settings = [
         Choice("data", "Data", default, NAMES, help="The points to learn from.", style="pictures", pictures=_thumbnail),
-        Integer("n", "Points", n, 10, 2000, log=True, help="How many, with the held-out ones.", when=_is_generated, group="Data"),
-        Number("noise", "Noise", noise, 0, 1, help="How far points stray from the shape.", when=_is_generated, group="Data"),
+        Integer(
+            "n",
+            "Points",
+            n,
+            10,
+            2000,
+            log=True,
+            help="How many, with the held-out ones.",
+            when=_is_generated,
+            group="Data options",
+        ),
+        Number(
+            "noise",
+            "Noise",
+            noise,
+            0,
+            1,
+            help="How far points stray from the shape.",
+            when=_is_generated,
+            group="Data options",
+        ),
         Integer(
             "classes",
             "Classes",
@@ -52,7 +71,7 @@ def data_settings(
             2 if two_classes else 5,
             help="The number of blobs.",
             when=lambda s: s.data == "blobs" and not two_classes,
-            group="Data",
+            group="Data options",
         ),
         column(0, "Across"),
         column(1, "Up"),
@@ -66,10 +85,10 @@ def data_settings(
             narrow=lambda s: _groups(s.data, two_classes),
             when=_is_measured,
             resets_with=("data",),
-            group="Data",
+            group="Data options",
         ),
-        Integer("seed", "Seed", 0, 0, 9999, help="Another sample, and another split.", group="Data"),
-    ]  # fmt: skip
+        Integer("seed", "Seed", 0, 0, 9999, help="Another sample, and another split.", group="Data options"),
+    ]
     return [replace(setting, tabs=tabs) for setting in settings]
 
 
@@ -108,5 +127,6 @@ def _thumbnail(name: str) -> str:
     for label, color in enumerate(("#2a86d1", "#e68f0a", "#12a37c")):
         dots = "".join(f"M{across} {100 - up}h0" for across, up in pixels[y == label])
         paths += f"<path stroke='{color}' d='{dots}'/>"
-    svg = f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 100 100' stroke-width='7' stroke-linecap='round'>{paths}</svg>"
+    style = "viewBox='0 0 100 100' stroke-width='7' stroke-linecap='round'"
+    svg = f"<svg xmlns='http://www.w3.org/2000/svg' {style}>{paths}</svg>"
     return "data:image/svg+xml," + quote(svg, safe=" '=/:")

@@ -59,7 +59,8 @@ KERNEL_EQUATIONS = {
     "sigmoid": r"K(x,z)=\tanh(«gamma»\,x\cdot z+«coef0»)",
     "anova": r"K(x,z)=\left(\sum_k e^{-«gamma»\,(x_k-z_k)^2}\right)^{«degree»}",
     "bessel": r"K(x,z)=\frac{2J_1(«gamma»\,r)}{«gamma»\,r},\quad r=\|x-z\|",
-    "spline": r"K(x,z)=\prod_k\left[1+x_kz_k(1+m_k)-\frac{x_k+z_k}{2}m_k^2+\frac{m_k^3}{3}\right] \qquad m_k=\min(x_k,z_k)",
+    "spline": r"K(x,z)=\prod_k\left[1+x_kz_k(1+m_k)-\frac{x_k+z_k}{2}m_k^2+\frac{m_k^3}{3}\right]"
+    r"\qquad m_k=\min(x_k,z_k)",
 }
 
 

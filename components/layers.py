@@ -132,8 +132,9 @@ class Points(Layer):
 
     def legend(self) -> dict[str, Any] | None:
         symbol = "x-thin-open" if self.symbol == "x" else self.symbol + ("-open" if self.hollow else "")
+        size = min(self.size, 14) if isinstance(self.size, int | float) else 9
         line = {"width": self.width if symbol.endswith("open") else 0}
-        marker = {"color": _first(self.color), "symbol": symbol, "size": 9, "line": line}
+        marker = {"color": _first(self.color), "symbol": symbol, "size": size, "line": line}
         return _legend_trace(self.name, mode="markers", marker=marker)
 
 

@@ -27,7 +27,6 @@ MODULES
 {%app_entry%}
 <noscript>Glassbox needs JavaScript.</noscript>
 <footer>{%config%}{%scripts%}{%renderer%}</footer>
-<script type="module" src="ASSETS/js/main.mjs"></script>
 </body>
 </html>"""
 
@@ -70,7 +69,7 @@ def _document(prefix: str) -> str:
         return [f"{prefix}{ASSETS}/{path.relative_to(ROOT / 'assets').as_posix()}" for path in files]
 
     styles = [f'<link rel="stylesheet" href="{href}">' for href in addresses("vendor/*.css") + addresses("css/*.css")]
-    modules = [f'<link rel="modulepreload" href="{href}">' for href in addresses("js/*.mjs")]
+    modules = [f'<script type="module" src="{href}"></script>' for href in addresses("js/*.mjs")]
     fillings = {
         "ASSETS": prefix + ASSETS,
         "PLOTLY": prefix + PLOTLY,

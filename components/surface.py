@@ -66,14 +66,14 @@ def data_points(data: Dataset, size: Floats | float | None = None, *, held_out: 
                 data.X[rows, 1],
                 series_color(label),
                 symbol=class_symbol(label),
-                size=sizes[rows] if np.ndim(size) else float(sizes[0]) - (part != TRAIN),
+                size=sizes[rows] if isinstance(size, np.ndarray) else float(sizes[0]) - (part != TRAIN),
                 hollow=bool(part != TRAIN),
                 name=data.class_title(label) if part == TRAIN else "",
                 notes=f"{data.class_title(label)}, {SPLIT_NAMES[part]}",
             )
             layers.append(points)
     if held_out and (data.split != TRAIN).any():
-        layers.append(Points([], [], "@muted", hollow=True, name="Held out"))
+        layers.append(Points([], [], "@muted", hollow=True, name="Hollow: held out", size=6))
     return layers
 
 

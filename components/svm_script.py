@@ -42,7 +42,8 @@ def svm_script(data: Dataset, svm: Svm) -> str:
     arguments += f", tol={svm.tol}" if svm.tol != 1e-3 else ""
     arguments += f", max_iter={svm.machines.iterations}" if svm.status == "out of iterations" else ""
     imports = ("from scipy.special import j1\n" if spec.kernel.name == "bessel" else "") + (
-        f"from sklearn.pipeline import make_pipeline\nfrom sklearn.preprocessing import {scaler}\nfrom sklearn.svm import {estimator}"
+        f"from sklearn.pipeline import make_pipeline\nfrom sklearn.preprocessing import {scaler}\n"
+        f"from sklearn.svm import {estimator}"
     )
     body = f"""\
         # In a pipeline, the scaling is learned from the training rows alone.

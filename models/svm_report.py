@@ -73,12 +73,12 @@ class Platt:
         return each / each.sum(axis=0)
 
 
-def calibrate(train: Rows, spec: SvmSpec, budget: int = FULL_BUDGET) -> Platt:
+def calibrate(train: Rows, spec: SvmSpec) -> Platt:
     """Platt scaling on out-of-fold scores: a machine is overconfident on the rows that it was trained on."""
     labels = np.unique(train.y)
     scores = np.zeros((len(labels), len(train)))
     for fitted, held in make_folds(train.y, 5):
-        svm = fit_svm(Rows(train.X[fitted], train.y[fitted]), spec, budget)
+        svm = fit_svm(Rows(train.X[fitted], train.y[fitted]), spec)
         if svm.status != "converged":
             raise CannotFit("One of the five calibration fits did not converge. Lower C, or scale the features.")
         scores[:, held] = svm.machines.closest_duel(svm.decide(train.X[held]))

@@ -21,7 +21,7 @@ function vertex(layer, x, y, to) {
 
 const sides = (layer) => (layer.notes.length ? count(layer.x0, layer.y0, layer.x1, layer.y1) : 0);
 
-const PROBES = {
+export const PROBES = {
   points: vertex,
   lines: vertex,
 

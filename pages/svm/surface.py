@@ -94,15 +94,12 @@ def _sentence(report: SvmReport, n_train: int) -> str:
     rests = f"rests on {count} of the {n_train} training points"
     if len(np.unique(report.predicted)) == 1:
         return f"Every point gets the same class: the model {rests}, and has learned nothing from them."
-    if np.isnan(test):
-        return f"The boundary {rests} and gets {train:.0%} of them right."
+    scores = f"{train:.1%} right in training" + ("" if np.isnan(test) else f" and {test:.1%} on new points")
     if train - test > 0.08:
-        return (
-            f"Overfitting: {train:.0%} right on the training points but {test:.0%} on new ones. The boundary {rests}."
-        )
+        return f"Overfitting: {scores}. The boundary {rests}."
     if count > 0.7 * n_train:
-        return f"Most points are support vectors: the boundary {rests}. It gets {train:.0%} of those right, and {test:.0%} of new ones."
-    return f"The boundary {rests}; the others could be deleted. It gets {train:.0%} of the training points right, and {test:.0%} of new ones."
+        return f"Most points are support vectors: the boundary {rests}. It gets {scores}."
+    return f"The boundary {rests}; the others lie safely outside the margin. It gets {scores}."
 
 
 def _scene(plane: Plane, report: SvmReport) -> Scene:
@@ -155,7 +152,7 @@ def _roc(plane: Plane, report: SvmReport) -> Figure:
                 layers.append(Lines(np.append(x, 1), np.append(y, 0), width=0, fill=faded(ACCENT, 0.1), hover=False))
             layers.append(Lines(x, y, ACCENT if two else series_color(label), width=2.25))
             areas.append(curve.auc)
-    name = "ROC on test points" if two else "ROC, each class against the rest"
+    name = "ROC on test points" if two else "ROC per class"
     title = f"{name}: {'' if two else 'mean '}AUC {np.mean(areas):.3f}" if areas else f"{name}: too few points"
     return Figure(title, Axis("False positive rate", (-0.02, 1.02)), Axis("True positive rate", (-0.02, 1.03)), layers)
 
@@ -265,7 +262,8 @@ CHALLENGES = [
         solved=lambda r: r.test_accuracy >= 0.95,
         solution={"C": 10, "gamma": 5},
         hint="Compare the width of one bump with the gap between the arms.",
-        explanation="The boundary can turn no faster than the kernel decays, so γ must rise until a bump fits between two arms.",
+        explanation="The boundary can turn no faster than the kernel decays, so γ must rise until a bump "
+        "fits between two arms.",
     ),
 ]
 

@@ -1,0 +1,42 @@
+"""A row of the speed table, and the stopwatch for work that runs in this process."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    baseline: str
+    product: str
+    result: str
+    target: str
+    met: bool
+
+
+def faster(work: str, baseline_seconds: float, product_seconds: float, target: float) -> Row:
+    ratio = baseline_seconds / product_seconds
+    return Row(
+        work, duration(baseline_seconds), duration(product_seconds), f"{ratio:.1f}×", f"{target:g}×", ratio >= target
+    )
+
+
+def race(
+    work: str, baseline: Callable[[int], object], product: Callable[[int], object], target: float, rounds: int = ROUNDS
+) -> Row:
+    """Medians of interleaved rounds. Both sides are given the round's seed, so that no cache helps."""
+    times: dict[object, list[float]] = {baseline: [], product: []}
+    for seed in range(100, 100 + rounds):
+        for side, taken in times.items():
+            started = time.perf_counter()
+            side(seed)
+            taken.append(time.perf_counter() - started)
+    return faster(work, statistics.median(times[baseline]), statistics.median(times[product]), target)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.2f} s"
