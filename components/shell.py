@@ -7,8 +7,9 @@ import dash_bootstrap_components as dbc
 from dash import Dash, dcc, html
 from flask import Response, request
 
+from components.site import site_pages
 from services.config import ROOT, Config
-from services.delivery import ASSETS, PLOTLY, add_delivery
+from services.delivery import ASSETS, add_delivery
 from services.lab import PARTS, all_labs
 
 _DOCUMENT = """<!DOCTYPE html>
@@ -19,7 +20,7 @@ _DOCUMENT = """<!DOCTYPE html>
 <script src="ASSETS/js/first-paint.js"></script>
 <link rel="icon" href="ASSETS/logo.svg">
 STYLES
-<script id="plotly" async src="PLOTLY"></script>
+<script id="plotly" async src="ASSETS/vendor/plotly-cartesian.min.js"></script>
 MODULES
 {%css%}
 </head>
@@ -72,7 +73,6 @@ def _document(prefix: str) -> str:
     modules = [f'<script type="module" src="{href}"></script>' for href in addresses("js/*.mjs")]
     fillings = {
         "ASSETS": prefix + ASSETS,
-        "PLOTLY": prefix + PLOTLY,
         "STYLES": "\n".join(styles),
         "MODULES": "\n".join(modules),
     }
@@ -97,6 +97,7 @@ def _navigation(app: Dash) -> html.Nav:
         )
         for part, labs in groupby(all_labs(), lambda lab: lab.part)
     ]
+    menus += [dbc.NavLink(page.title, href=app.get_relative_path(page.path)) for page in site_pages() if page.in_menu]
     brand = dcc.Link(
         [html.Img(src=app.get_asset_url("logo.svg"), alt=""), "Glassbox"],
         href=app.get_relative_path("/"),

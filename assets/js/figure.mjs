@@ -3,7 +3,7 @@ import { element, formatNumber, setShown, setText } from "./dom.mjs";
 import { watchGestures } from "./gestures.mjs";
 import { hoverText } from "./hover.mjs";
 import { PAINTERS, paintStamp } from "./layers.mjs";
-import { discardPlot, plotlyFigure, plotlyLoaded } from "./plotly.mjs";
+import { discardPlot, loadPlotly, plotlyFigure } from "./plotly.mjs";
 import { color } from "./theme.mjs";
 
 const sameItems = (a, b) => a.length === b.length && a.every((each, index) => each === b[index]);
@@ -24,6 +24,7 @@ export class Figure {
   #plotted = null; // what Plotly last drew, and at which size
   #size = "";
   #turn = Promise.resolve();
+  #replots = 0; // those that wait or run
   #closed = false;
 
   constructor(host, lab, main) {
@@ -32,7 +33,7 @@ export class Figure {
     this.graph = element("div", { class: "graph" });
     this.tip = element("div", { class: "tip", hidden: "" });
     host.append(this.canvas, this.graph, this.tip);
-    this.context = this.canvas.getContext("2d", { willReadFrequently: true });
+    this.context = this.canvas.getContext("2d", { alpha: false, willReadFrequently: true });
     this.observer = new ResizeObserver(() => this.#plotted && this.#size !== this.#measure() && this.restyle());
     this.observer.observe(host);
     host.addEventListener("pointermove", (event) => this.#hover(event));
@@ -49,7 +50,7 @@ export class Figure {
   update(spec) {
     const before = this.spec;
     this.spec = spec;
-    if (this.isSlow(spec)) return this.#replot();
+    if (this.isSlow(spec) || this.#replots) return this.#replot();
     if (!sameItems(before.layers, spec.layers) || before.stamp !== spec.stamp) this.paint();
   }
 
@@ -61,7 +62,7 @@ export class Figure {
   close() {
     this.#closed = true;
     this.observer.disconnect();
-    this.#turn.then(() => discardPlot(this.graph));
+    this.#turn.then(() => discardPlot(this.library, this.graph));
   }
 
   #measure() {
@@ -70,10 +71,12 @@ export class Figure {
 
   #replot() {
     const draw = async () => {
-      await plotlyLoaded;
       const { plot } = this.spec;
-      if (this.#closed || (plot === this.#plotted && this.#size === this.#measure())) return;
-      if (Boolean(plot.layout.scene) !== Boolean(this.graph._fullLayout?.scene)) discardPlot(this.graph);
+      const library = await loadPlotly(plot.layout.scene);
+      if (this.#closed) return;
+      if (plot === this.#plotted && this.#size === this.#measure()) return this.paint();
+      if (library !== this.library) discardPlot(this.library, this.graph);
+      this.library = library;
       const fresh = !this.graph._fullLayout;
       const [width, height] = [Math.max(this.host.clientWidth, 40), Math.max(this.host.clientHeight, 40)];
       const figure = plotlyFigure(plot, { main: this.main, width, height });
@@ -81,13 +84,14 @@ export class Figure {
       const camera = this.graph._fullLayout?.scene?._scene?.getCamera();
       if (camera) figure.layout.scene.camera = camera;
       this.#size = this.#measure();
-      await Plotly.react(this.graph, figure);
+      await library.react(this.graph, figure);
       this.#plotted = plot;
       if (fresh) for (const type of ["plotly_relayout", "plotly_relayouting"]) this.graph.on(type, () => this.paint());
       if (fresh) this.graph.on("plotly_click", ({ points }) => this.host.dispatchEvent(new CustomEvent("pick", { detail: points[0] })));
       this.paint();
     };
-    return (this.#turn = this.#turn.then(draw).catch(reportError));
+    this.#replots++;
+    return (this.#turn = this.#turn.then(draw).catch(reportError).finally(() => this.#replots--));
   }
 
   // Between axis units and the canvas's pixels, as Plotly has the axes now; null for a 3-D scene
@@ -120,6 +124,8 @@ export class Figure {
     }
     context.reset();
     context.scale(density, density);
+    context.fillStyle = color("@paper");
+    context.fillRect(0, 0, width + 1, height + 1);
     context.lineJoin = context.lineCap = "round";
     const to = this.mapping();
     if (to) {
@@ -141,7 +147,7 @@ export class Figure {
       ...{ x: -area.l / area.w, y: 1 + area.t / area.h, sizex: width / area.w, sizey: height / area.h },
     };
     const layout = { ...this.graph.layout, paper_bgcolor: color("@paper"), images: [layers] };
-    return Plotly.toImage({ data: this.graph.data, layout }, { format, width, height, scale: format === "png" ? 3 : 1 });
+    return this.library.toImage({ data: this.graph.data, layout }, { format, width, height, scale: format === "png" ? 3 : 1 });
   }
 
   pointer({ clientX, clientY }) {

@@ -172,7 +172,7 @@ export class Lab {
     if (!view) return;
     this.#shownTab = values.tab;
     this.status.showView(view);
-    return this.panels.show(view.panels);
+    return this.panels.show(view.panels, this.#moving && !this.#framed && !this.spec.tabs[values.tab].wideSide);
   }
 
   #blank() {
@@ -199,7 +199,7 @@ export class Lab {
     const { reply } = this;
     const revision = this.#revision;
     this.#writeAddress();
-    if (reply.job) return;
+    if (reply.job) return this.panels.drawing || this.status.showLesson();
     if (this.panels.waiting) await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     await this.panels.drawing;
     await this.panels.flush();

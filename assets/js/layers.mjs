@@ -49,6 +49,28 @@ function canvasOf(width, height) {
   return new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
 }
 
+// Copying a ready-made symbol is several times quicker than filling and stroking its outline for each point.
+const sprites = new Map();
+function sprite({ symbol, hollow, width }, role, size, scale) {
+  const radius = Math.min(Math.round(2 * size) / 4, 100);
+  if (!(radius > 0)) return null;
+  const key = [symbol, hollow, width, color(role), color("@paper"), radius, scale].join();
+  if (sprites.size > 3000) sprites.clear();
+  if (!sprites.has(key)) {
+    const half = Math.ceil((1.4 * radius + (width ?? 1)) * scale) + 1;
+    const context = canvasOf(2 * half, 2 * half);
+    const outlined = hollow || symbol === "x";
+    context.setTransform(scale, 0, 0, scale, half, half);
+    Object.assign(context, { lineJoin: "round", lineCap: "round", lineWidth: outlined ? width : 1.25 });
+    Object.assign(context, { strokeStyle: color(outlined ? role : "@paper/0.9"), fillStyle: color(role) });
+    traceSymbol(context, symbol, 0, 0, radius);
+    if (outlined || radius > 2.5) context.stroke();
+    if (!outlined) context.fill();
+    sprites.set(key, context.canvas.transferToImageBitmap());
+  }
+  return sprites.get(key);
+}
+
 // 256 packed colours along the scale; the last is clear, for "no value".
 const ramps = new Map();
 function ramp(stops, tint) {
@@ -142,16 +164,19 @@ export const PAINTERS = {
   },
 
   points(context, layer, to) {
-    const outlined = layer.hollow || layer.symbol === "x";
-    pen(context, "@paper/0.9", outlined ? layer.width : 1);
-    for (let index = 0, shown = null, items = count(layer.x, layer.y); index < items; index++) {
-      const role = item(layer.color, index);
-      if (role !== shown) context[outlined ? "strokeStyle" : "fillStyle"] = color((shown = role));
-      const radius = (item(layer.size, index) * magnification()) / 2;
-      traceSymbol(context, layer.symbol, to.x(item(layer.x, index) ?? NaN), to.y(item(layer.y, index) ?? NaN), Math.max(radius, 0));
-      if (outlined || radius > 2.5) context.stroke();
-      if (!outlined) context.fill();
+    const density = context.getTransform().a;
+    context.save();
+    context.resetTransform();
+    let [role, size, image] = [];
+    for (let index = 0, items = count(layer.x, layer.y); index < items; index++) {
+      if (role !== item(layer.color, index) || size !== item(layer.size, index)) {
+        [role, size] = [item(layer.color, index), item(layer.size, index)];
+        image = sprite(layer, role, size, density * magnification());
+      }
+      const [x, y] = [to.x(item(layer.x, index) ?? NaN), to.y(item(layer.y, index) ?? NaN)];
+      if (image) context.drawImage(image, Math.round(x * density - image.width / 2), Math.round(y * density - image.width / 2));
     }
+    context.restore();
   },
 
   handle(context, layer, to) {

@@ -4,6 +4,7 @@ import { Figure } from "./figure.mjs";
 import { color } from "./theme.mjs";
 
 const SLOW_PANEL_MS = 300;
+const QUICK_PANEL_MS = 150;
 
 class Table {
   constructor(host) {
@@ -62,9 +63,10 @@ export class Panels {
   }
 
   // Resolves when the main picture shows these specs, or newer ones.
-  show(specs) {
+  // While `hurried`, as during a drag, the other panels wait their turn; otherwise only the slow ones do.
+  show(specs, hurried) {
     if (this.drawing) {
-      this.#next = specs;
+      this.#next = [specs, hurried];
       return this.drawing;
     }
     this.#arrange(specs);
@@ -73,17 +75,18 @@ export class Panels {
       const panel = this.all.get(spec.name);
       this.#held.delete(panel);
       if (spec.place === "main") pending = this.#update(panel, spec);
-      else if (panel.content.isSlow?.(spec)) this.#held.set(panel, spec);
+      else if (hurried || panel.content.isSlow?.(spec)) this.#held.set(panel, spec);
       else this.#update(panel, spec);
     }
-    if (this.#held.size) this.#timer ??= setTimeout(() => this.flush(), SLOW_PANEL_MS);
+    const slow = [...this.#held].some(([panel, spec]) => panel.content.isSlow?.(spec));
+    if (this.#held.size) this.#timer ??= setTimeout(() => this.flush(), slow ? SLOW_PANEL_MS : QUICK_PANEL_MS);
     if (!pending) return this.onMainDrawn();
     return (this.drawing = pending.then(async () => {
       this.onMainDrawn();
       await new Promise((resolve) => setTimeout(resolve)); // lets the browser paint and read the mouse
       const next = this.#next;
       [this.drawing, this.#next] = [false, null];
-      if (next) await this.show(next);
+      if (next) await this.show(...next);
     }));
   }
 

@@ -1,10 +1,31 @@
 // Loading Plotly, and preparing the server's figures for it.
 import { color, plotlyTemplate } from "./theme.mjs";
 
-export const plotlyLoaded = new Promise((resolve) => {
-  if (window.Plotly) resolve();
-  else document.getElementById("plotly").addEventListener("load", resolve);
+// Two partial bundles, each a third of the whole library. The document loads the 2-D one; the 3-D one comes on demand.
+const flat = new Promise((resolve) => {
+  if (window.Plotly) resolve(window.Plotly);
+  else document.getElementById("plotly").addEventListener("load", () => resolve(window.Plotly));
 });
+let solid = null;
+
+export function loadPlotly(scene) {
+  if (!scene) return flat;
+  return (solid ??= flat.then(
+    (library) =>
+      new Promise((resolve, reject) => {
+        const script = Object.assign(document.createElement("script"), { src: new URL("../vendor/plotly-gl3d.min.js", import.meta.url) });
+        script.onload = () => {
+          resolve(window.Plotly);
+          window.Plotly = library;
+        };
+        script.onerror = () => {
+          solid = null;
+          reject(new Error("The 3-D code could not be loaded."));
+        };
+        document.head.append(script);
+      }),
+  ));
+}
 
 let webgl;
 export function hasWebgl() {
@@ -49,8 +70,8 @@ export function plotlyFigure(plot, { main, width, height }) {
 }
 
 // Browsers allow only a few WebGL contexts, and free one only when it is collected.
-export function discardPlot(graph) {
+export function discardPlot(library, graph) {
   const context = graph._fullLayout?.scene?._scene?.glplot?.gl;
-  window.Plotly?.purge(graph);
+  library?.purge(graph);
   context?.getExtension("WEBGL_lose_context")?.loseContext();
 }

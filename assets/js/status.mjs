@@ -18,7 +18,7 @@ export class Status {
 
   showTab(tab) {
     for (const section of this.sections) setShown(section, section.dataset.tab === tab);
-    setHtml(this.lesson, this.spec.tabs[tab].lesson);
+    this.tab = tab;
     this.root.classList.toggle("wide-side", this.spec.tabs[tab].wideSide);
   }
 
@@ -39,13 +39,15 @@ export class Status {
     setShown(this.views, view?.twin);
     // Laying out the lesson's mathematics again on every frame would slow a drag.
     this.#slots = [view?.equation ?? "", view?.slots ?? {}];
-    this.#lessonTimer ??= setTimeout(() => this.showLesson(), 300);
+    // Before the first picture, its font would also compete with Plotly for the network.
+    if (this.root.dataset.frame > 0) this.#lessonTimer ??= setTimeout(() => this.showLesson(), 500);
   }
 
   showLesson() {
     clearTimeout(this.#lessonTimer);
     this.#lessonTimer = null;
     if (!this.#slots) return;
+    setHtml(this.lesson, this.spec.tabs[this.tab].lesson);
     setHtml(this.equation, this.#slots[0]);
     for (const text of [this.equation, this.lesson]) fillSlots(text, this.#slots[1]);
   }
