@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.datasets import load_iris
+
+from data.table import Column, Roles, Table, Task
 
 
 @dataclass(frozen=True)
@@ -52,3 +55,47 @@ def load_table(name: str) -> pd.DataFrame:
         table = pd.DataFrame(iris.data, columns=list(MEASURED[name].titles))
         return table.assign(species=iris.target_names[iris.target])
     return pd.read_csv(Path(__file__).with_name(f"{name}.csv"))
+
+
+@dataclass(frozen=True)
+class Bundled:
+    title: str
+    credit: str
+    target: str
+    task: Task
+    unused: tuple[str, ...] = ()
+    time: str | None = None
+
+
+BUNDLED = {
+    "penguins": Bundled("Penguins", MEASURED["penguins"].credit, "species", "classes", ("year",)),
+    "iris": Bundled("Iris", MEASURED["iris"].credit, "species", "classes"),
+    "nmes1988": Bundled(
+        "Medical survey", "US National Medical Expenditure Survey 1987–88 (Deb and Trivedi 1997)", "chronic", "number"
+    ),
+    "letters": Bundled(
+        "Letters", "Letter Recognition (Slate 1991, UCI Machine Learning Repository)", "lettr", "classes"
+    ),
+    "mtcars": Bundled("Cars", "Motor Trend 1974 (Henderson and Velleman 1981)", "mpg", "number", ("name",)),
+    "economics": Bundled(
+        "US economy", "FRED (Federal Reserve Bank of St. Louis), 1967–2015", "unemploy", "number", time="date"
+    ),
+}
+
+
+@cache
+def bundled_table(name: str) -> Table:
+    about = BUNDLED[name]
+    columns = tuple(_column(cells, is_date=title == about.time) for title, cells in load_table(name).items())
+    features = tuple(each.name for each in columns if each.name not in (about.target, about.time, *about.unused))
+    roles = Roles(about.target, features, about.task, bool(about.time), about.time)
+    return Table(about.title, columns, roles, about.credit, name)
+
+
+def _column(cells: pd.Series, is_date: bool) -> Column:
+    if is_date:
+        return Column(cells.name, "date", cells.to_numpy("datetime64[s]").astype(float))
+    if pd.api.types.is_numeric_dtype(cells):
+        return Column(cells.name, "number", cells.to_numpy(float))
+    codes, levels = pd.factorize(cells, sort=True)
+    return Column(cells.name, "category", np.where(codes < 0, np.nan, codes), tuple(levels))

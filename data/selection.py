@@ -1,0 +1,162 @@
+"""From a table to the rows that a lab learns from: target, features, subsample and split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from data.table import Column, Table, Task
+from models.arrays import Floats, Ints
+from models.dataset import TEST, TRAIN, VALIDATION, Dataset
+from models.errors import CannotFit
+from models.splitting import split_rows
+
+FEWEST_ROWS = 4
+MOST_INPUTS = 2000  # numbers and category indicators together
+
+
+def select_rows(
+    table: Table,
+    target: str,
+    *,
+    features: Sequence[str] | None = None,
+    task: Task | None = None,
+    seed: int = 0,
+    max_rows: int = 2000,
+    max_classes: int = 30,
+    classes: Sequence[str] = (),
+    test: float = 0.25,
+    validation: float = 0,
+    complete: bool = False,
+) -> Dataset:
+    """`classes` keeps only those. `complete` keeps only rows with every feature, as a picture of them needs."""
+    goal = table[target]
+    columns = [table[name] for name in features or (name for name in table.chosen if name != target)]
+    _check(columns, goal, task)
+    labelled = task != "number" and table.task_for(target) == "classes"
+    notices: list[str] = []
+
+    rows = np.arange(len(table))
+    clock = table[table.roles.time] if table.roles.time else None
+    needed = [goal, *([clock] if clock else []), *(columns if complete else [])]
+    if gappy := {column.name: column for column in needed if column.missing}:
+        rows = rows[~np.any([np.isnan(column.values) for column in gappy.values()], axis=0)]
+        notices.append(f"Left out: {_count(len(table) - len(rows))} with no value for {' or '.join(gappy)}.")
+    if clock:
+        rows = rows[np.argsort(clock.values[rows], kind="stable")]
+    if labelled:
+        rows = _of_classes(rows, goal, classes, max_classes, notices)
+    if len(rows) < FEWEST_ROWS:
+        raise CannotFit(f"Only {_count(len(rows))} can be used, and a model needs {FEWEST_ROWS}. Choose other columns.")
+    if len(rows) > max_rows:
+        rows = _subsample(rows, goal.values[rows] if labelled else None, max_rows, table.roles.ordered, seed, notices)
+
+    y = goal.values[rows]
+    names: tuple[str, ...] = ()
+    if labelled:
+        values, y = np.unique(y, return_inverse=True)
+        names = tuple(map(goal.label, values))
+    if table.roles.ordered:
+        split = _split_in_time(clock.values[rows] if clock else rows, test, validation)
+    else:
+        split = split_rows(y, seed, test=test, validation=validation, stratify=labelled)
+    if task == "classes" and not labelled:
+        y, names = _cut_at_median(y, split, goal, notices)
+    if len(np.unique(y[split == TRAIN])) < 2:
+        raise CannotFit(f"{target} has one value in all the training rows, so there is nothing to learn.")
+
+    X = np.column_stack([column.values[rows] for column in columns])
+    if gaps := int(np.isnan(X).sum()):
+        notices.append(f"{_count(gaps, 'missing cell')}: filled in from the training rows alone.")
+    return Dataset(
+        X,
+        y,
+        split,
+        tuple(column.name for column in columns),
+        names,
+        notices=tuple(notices),
+        levels=tuple(column.levels for column in columns),
+        target=target,
+        ordered=table.roles.ordered,
+        times=clock.cells()[rows] if clock else None,
+        source=f"{table.title}: {table.credit}" if table.credit else table.title,
+    )
+
+
+def commonest(column: Column, count: int, rows: Ints | slice = slice(None)) -> Floats:
+    """Up to `count` of a column's values, the most frequent first."""
+    present = column.values[rows]
+    values, sizes = np.unique(present[~np.isnan(present)], return_counts=True)
+    return values[np.argsort(-sizes, kind="stable")[:count]]
+
+
+def _check(columns: Sequence[Column], goal: Column, task: Task | None) -> None:
+    if not columns:
+        raise CannotFit(f"This table has no column from which to predict {goal.name}.")
+    if task == "number" and goal.type != "number":
+        raise CannotFit(f"This experiment predicts a number, and {goal.name} is a {goal.type}. Choose another target.")
+    if (inputs := sum(len(column.levels) or 1 for column in columns)) > MOST_INPUTS:
+        raise CannotFit(
+            f"With an indicator for each category these features make {inputs:,} inputs, and the labs take "
+            f"{MOST_INPUTS:,}. Save the table with fewer category columns."
+        )
+
+
+def _of_classes(rows: Ints, goal: Column, classes: Sequence[str], most: int, notices: list[str]) -> Ints:
+    present = commonest(goal, len(rows), rows)
+    kept = [value for value in present if goal.label(value) in classes] if classes else present[:most]
+    if not classes and len(present) > most:
+        notices.append(f"{goal.name} has {len(present)} classes. This lab uses the {most} largest.")
+    return rows[np.isin(goal.values[rows], kept)]
+
+
+def _subsample(rows: Ints, labels: Floats | None, size: int, ordered: bool, seed: int, notices: list[str]) -> Ints:
+    of_all = f"{size:,} of the {len(rows):,} rows"
+    if ordered:  # gaps would break the series
+        notices.append(f"This lab uses the latest {of_all}.")
+        return rows[-size:]
+    random = np.random.default_rng([seed, 2])  # a stream apart from the split's
+    if labels is None:
+        notices.append(f"This lab uses {of_all}, drawn at random.")
+        return np.sort(random.choice(rows, size, replace=False))
+    notices.append(f"This lab uses {of_all}, drawn at random by class so that each keeps its share.")
+    values, sizes = np.unique(labels, return_counts=True)
+    drawn = [
+        random.choice(rows[labels == value], quota, replace=False)
+        for value, quota in zip(values, _quotas(sizes, size), strict=True)
+    ]
+    return np.sort(np.concatenate(drawn))
+
+
+def _quotas(sizes: Ints, total: int) -> Ints:
+    """In proportion to `sizes`, except that a rare class keeps enough rows for ten folds and a test row."""
+    floor = min(14, total // len(sizes))
+    quotas = np.zeros_like(sizes)
+    rows_left = int(sizes.sum())
+    for group in np.argsort(sizes, kind="stable"):  # the large classes pay for the small ones
+        quotas[group] = min(max(round(total * sizes[group] / rows_left), floor), sizes[group], total)
+        total, rows_left = total - int(quotas[group]), rows_left - int(sizes[group])
+    return quotas
+
+
+def _split_in_time(times: Floats | Ints, test: float, validation: float) -> Ints:
+    """The latest rows are held out. Rows of the same moment stay together."""
+    split = np.full(len(times), TRAIN)
+    for part, share in ((VALIDATION, test + validation), (TEST, test)):
+        if (first := int((1 - share) * len(times))) < len(times):
+            split[times >= times[first]] = part
+    if split[0] != TRAIN:
+        raise CannotFit("Most rows have the same time, so no earlier ones are left to learn from. Drop the time order.")
+    return split
+
+
+def _cut_at_median(y: Floats, split: Ints, goal: Column, notices: list[str]) -> tuple[Ints, tuple[str, str]]:
+    known = y[split == TRAIN]
+    cut = float(np.median(known))
+    notices.append(f"{goal.name} is a number, so it is cut into two classes at its training median, {cut:g}.")
+    if cut == known.max():
+        return (y >= cut).astype(int), (f"{goal.name} < {cut:g}", f"{goal.name} ≥ {cut:g}")
+    return (y > cut).astype(int), (f"{goal.name} ≤ {cut:g}", f"{goal.name} > {cut:g}")
+
+
+def _count(number: int, noun: str = "row") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,101 @@
+"""A table once it has been read: typed columns, and the part that each one plays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from models.arrays import Floats
+
+ColumnType = Literal["number", "category", "date", "text"]
+Task = Literal["classes", "number"]
+
+MOST_CATEGORIES = 100
+FEW_VALUES = 10  # a target of whole numbers with no more distinct values than this is taken for classes
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    values: Floats  # (n,): numbers, seconds since 1970, or indices into `levels`; NaN is a missing cell
+    levels: tuple[str, ...] = ()
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(pd.unique(self.values)) - bool(self.missing)
+
+    @cached_property
+    def whole(self) -> bool:
+        return not (self.values % 1 > 0).any()
+
+    @property
+    def likely_task(self) -> Task:
+        few = self.distinct <= FEW_VALUES and self.whole and 2 * self.distinct <= len(self.values)
+        return "classes" if self.type == "category" or few else "number"
+
+    def label(self, value: float) -> str:
+        """One value as text."""
+        if np.isnan(value):
+            return ""
+        if self.type == "date":
+            return str(np.datetime64(int(value), "s")).removesuffix("T00:00:00").replace("T", " ")
+        return self.levels[int(value)] if self.levels else repr(float(value) + 0).removesuffix(".0")
+
+    def cells(self) -> NDArray[Any]:
+        """Numbers, datetime64, or strings with None for a missing one."""
+        if self.type == "date":
+            return self.values.astype("datetime64[s]")
+        if self.type == "number":
+            return self.values
+        return np.array([*self.levels, None])[np.nan_to_num(self.values, nan=-1).astype(int)]
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: str
+    features: tuple[str, ...]
+    task: Task
+    ordered: bool = False  # the rows are a series in time
+    time: str | None = None  # the column that orders them; without one, they are in order already
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: tuple[Column, ...]
+    roles: Roles
+    credit: str = ""
+    key: str = ""  # stands for it in links
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, name: str) -> Column:
+        return self._by_name[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def chosen(self) -> tuple[str, ...]:
+        """The target and the features, in the table's order."""
+        wanted = {self.roles.target, *self.roles.features}
+        return tuple(column.name for column in self.columns if column.name in wanted)
+
+    def task_for(self, target: str) -> Task:
+        return self.roles.task if target == self.roles.target else self[target].likely_task
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({column.name: column.cells() for column in self.columns})
