@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 import numpy as np
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from numpy.typing import ArrayLike
 
 from components.colors import ACCENT, INK, MUTED, ColorScale
@@ -99,13 +99,21 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, fill: str, name: str = "
     return Lines(np.append(xs, xs[::-1]), np.append(lows, highs[::-1]), width=0, fill=fill, name=name, hover=False)
 
 
+def _tracer(grid: Grid, sheet: Floats) -> SerialContourGenerator:
+    """`contourpy.contour_generator` takes longer to check and mesh its input than to trace it."""
+    finite = np.isfinite(sheet)
+    options = {"corner_mask": True, "quad_as_tri": False, "z_interp": ZInterp.Linear, "fill_type": FillType.OuterOffset}
+    mask: Any = None if finite.all() else ~finite
+    return SerialContourGenerator(*grid.mesh, sheet, mask, line_type=LineType.ChunkCombinedNan, **options)  # type: ignore[arg-type]
+
+
 def contours(grid: Grid, values: Floats, levels: Sequence[float], color: str = INK, **style: Any) -> Lines:
     """Level curves of one array on the grid, or of each in a stack of them."""
     pieces = [np.empty((0, 2))]
     for sheet in values.reshape(-1, *grid.shape):
         low, high = sheet.min(), sheet.max()
         if crossed := [level for level in levels if not (level < low or level >= high)]:
-            tracer = contour_generator(grid.x, grid.y, sheet, line_type=LineType.ChunkCombinedNan)
+            tracer = _tracer(grid, sheet)
             for level in crossed:
                 points = tracer.lines(level)[0][0]
                 pieces += [] if points is None else [np.asarray(points), np.full((1, 2), np.nan)]

@@ -27,12 +27,17 @@ class Grid:
         return np.linspace(*self.y_range, self.size)
 
     @property
+    def mesh(self) -> tuple[Floats, Floats]:
+        """The x and the y of every point, as views."""
+        return np.broadcast_to(self.x, self.shape), np.broadcast_to(self.y[:, None], self.shape)
+
+    @property
     def shape(self) -> tuple[int, int]:
         return self.size, self.size
 
     def points(self) -> Floats:
         """(size², 2), in the order that `reshape(grid.shape)` undoes."""
-        return np.column_stack([np.tile(self.x, self.size), np.repeat(self.y, self.size)])
+        return np.column_stack([axis.ravel() for axis in self.mesh])
 
 
 def padded(values: Floats, share: float = 0.08) -> Range:

@@ -45,6 +45,6 @@ def encode(reply: Any, held: set[str]) -> bytes:
 def _typed_array(array: np.ndarray) -> Any:
     if array.dtype.kind not in "biuf":
         return array.tolist()
-    if array.dtype not in (np.uint8, np.float32, np.float64):
+    if array.dtype.char not in "Bfd":
         array = array.astype(np.float64)
-    return {"$array": array.dtype.name, "shape": array.shape, "base64": base64.b64encode(array.tobytes()).decode()}
+    return {"$array": array.dtype.char, "shape": array.shape, "base64": base64.b64encode(array.tobytes()).decode()}

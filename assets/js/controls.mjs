@@ -1,6 +1,7 @@
 // Native inputs for the settings that services/settings.py declares. Each has `show(value)`.
 import { clamp, element, setAttribute, setText } from "./dom.mjs";
 
+const THUMB = 18;
 const POSITIONS = 300; // a coarser slider would cap the frame rate of a drag
 
 // How a slider's whole-number positions stand for values
@@ -22,7 +23,7 @@ function track({ min, max, log, whole }) {
   };
 }
 
-const spell = (value) => value.toLocaleString("en-US", { useGrouping: false, maximumSignificantDigits: 6 });
+const spell = new Intl.NumberFormat("en-US", { useGrouping: false, maximumSignificantDigits: 6 }).format;
 
 export function slider(host, spec, write) {
   let scale, value, shownMarks;
@@ -52,8 +53,23 @@ export function slider(host, spec, write) {
 
   let key = false;
   range.addEventListener("keydown", () => (key = true));
-  range.addEventListener("pointerdown", () => (key = false));
+  let rail = null;
+  range.addEventListener("pointerdown", ({ pointerType }) => {
+    key = false;
+    rail = pointerType === "mouse" ? range.getBoundingClientRect() : null;
+  });
+  // An input event waits for the next frame. The raw one comes at once, so its answer can be in that very frame.
+  range.addEventListener("pointerrawupdate", ({ buttons, clientX }) => {
+    if (!rail || buttons !== 1) return;
+    raw = scale.value(Math.round(scale.last * clamp((clientX - rail.left - THUMB / 2) / (rail.width - THUMB), 0, 1)));
+    if (raw === value) return;
+    show(raw);
+    write(value, { moving: true });
+  });
+  let raw = null;
+  range.addEventListener("lostpointercapture", () => (raw = null));
   range.addEventListener("input", () => {
+    if (raw !== null && !key) return show(value);
     // Several positions can round to one whole number, and an arrow key should always move on.
     const direction = Math.sign(range.valueAsNumber - scale.position(value));
     let at = range.valueAsNumber;

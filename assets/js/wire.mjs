@@ -1,5 +1,5 @@
 // The browser's half of services/wire.py.
-const ARRAYS = { uint8: Uint8Array, float32: Float32Array, float64: Float64Array };
+const ARRAYS = { B: Uint8Array, f: Float32Array, d: Float64Array };
 const TIME_OUT_MS = 20_000;
 
 function bytesOf(base64) {
