@@ -35,3 +35,48 @@ def make_folds(y: Ints | Floats, folds: int, seed: int | None = None, *, stratif
         raise CannotFit(f"{folds} folds each need a training row to hold out, and {whose} only {smallest}. {remedy}")
     splitter = StratifiedKFold if stratify else KFold
     return list(splitter(folds, shuffle=seed is not None, random_state=seed).split(np.zeros(len(y)), y))
+
+
+def repeated_folds(y: Ints | Floats, folds: int, repeats: int, seed: int, *, stratify: bool = True) -> list[Fold]:
+    """k folds, dealt afresh for each repeat."""
+    deals = [make_folds(y, folds, 1000 * seed + repeat, stratify=stratify) for repeat in range(repeats)]
+    return [fold for deal in deals for fold in deal]
+
+
+def split_in_time(times: Floats | Ints, test: float = 0.25, validation: float = 0) -> Ints:
+    """For rows in time order: the latest are held out. Rows of the same moment stay together."""
+    split = np.full(len(times), TRAIN)
+    for part, share in ((VALIDATION, test + validation), (TEST, test)):
+        if (first := int((1 - share) * len(times))) < len(times):
+            split[times >= times[first]] = part
+    if split[0] != TRAIN:
+        raise CannotFit("Most rows have the same time, so no earlier ones are left to learn from. Drop the time order.")
+    return split
+
+
+def chronological_folds(times: Floats | Ints, folds: int) -> list[Fold]:
+    """For rows in time order: cut them into folds + 1 blocks, and score each block after the first on all before it."""
+    n = len(times)
+    return _forward(
+        times, [(n * block // (folds + 1), n * (block + 1) // (folds + 1)) for block in range(1, folds + 1)]
+    )
+
+
+def rolling_origins(times: Floats | Ints, origins: int = 6, start: float = 0.4, horizon: int = 40) -> list[Fold]:
+    """Fit on all before an origin and score on the next `horizon` rows. The origins run evenly to the series' end."""
+    first, last = int(start * len(times)), len(times) - horizon
+    if last - first < origins - 1:
+        raise CannotFit(
+            f"{origins} origins with a horizon of {horizon} rows do not fit in the last {len(times) - first} rows of "
+            "this series. Shorten the horizon."
+        )
+    return _forward(times, [(origin, origin + horizon) for origin in np.linspace(first, last, origins).astype(int)])
+
+
+def _forward(times: Floats | Ints, windows: list[tuple[int, int]]) -> list[Fold]:
+    """A window's edge moves back to the first row of its moment, so that no moment is both fitted and scored."""
+    edges = np.append(np.searchsorted(times, times), len(times))
+    folds = [(np.arange(edges[start]), np.arange(edges[start], edges[end])) for start, end in windows]
+    if any(len(past) < 2 or not len(future) for past, future in folds):
+        raise CannotFit(f"This series has too few distinct moments for {len(windows)} folds in time order.")
+    return folds
