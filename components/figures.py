@@ -8,10 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from components.colors import ColorScale
+from components.colors import ColorScale, class_symbol, series_color
 from components.layers import Layer, plotly_scale
+from data.edits import FIRST_ADDED, MIDDLE, Editing
 from models.grid import Range
 from services.wire import Part
 
@@ -72,6 +74,7 @@ class Figure:
     stamp: str = ""  # a warning written across the picture
     layout: Mapping[str, Any] = field(default_factory=dict)  # further Plotly layout
     weight: float = 1  # its share of the column or row
+    editing: Editing | None = None  # as the main picture, it then has the tools of assets/js/editor.mjs
 
     def wire(self) -> dict[str, Any]:
         x, y = self.x.plotly(), self.y.plotly()
@@ -90,6 +93,25 @@ class Figure:
             "layers": [Part(layer.wire()) for layer in self.layers],
             "click": self.click and vars(self.click),
             "stamp": self.stamp,
+            "editing": self.editing and Part(self._editing(self.editing)),
+        }
+
+    def _editing(self, editing: Editing) -> dict[str, Any]:
+        return {
+            "text": editing.text,
+            "axes": [
+                {"zero": MIDDLE - ruler.centre, "step": 10.0**ruler.power, "window": axis.range}
+                for ruler, axis in zip(editing.rulers, (self.x, self.y), strict=True)
+            ],
+            "numbers": editing.numbers.astype(np.float32),
+            "nextNumber": int(editing.numbers.max(initial=FIRST_ADDED - 1)) + 1,
+            "x": editing.X[:, 0],
+            "y": editing.X[:, 1],
+            "labels": editing.y.astype(np.uint8),
+            "classes": [(name, series_color(k), class_symbol(k)) for k, name in enumerate(editing.classes)],
+            "inUse": editing.in_use,
+            "validation": editing.validation,
+            "invites": editing.invites,
         }
 
 

@@ -27,10 +27,14 @@ _CLASS_OPACITY = evenly("@ink/0.1", "@ink/0.5")
 
 
 def plane_figure(title: str, plane: Plane, layers: Sequence[Layer], *, bare: bool = False, **more: Any) -> Figure:
-    """`bare` leaves out the axes and the legend, for a small copy beside the main picture."""
+    """`bare` leaves out the axes and the legend, for a small copy beside the main picture.
+
+    As a lab's main picture it lets the student edit the points, unless it is given `editing=None`.
+    """
     x, y = (replace(axis, grid=False, hidden=bare) for axis in plane_axes(plane))
     if bare:
         more["layout"] = {"showlegend": False}
+    more.setdefault("editing", None if bare else plane.editing)
     return Figure(title, x, y, layers, equal=plane.same_units, **more)
 
 

@@ -1,12 +1,14 @@
-"""The shared 2-D classification data: a generated shape, or two columns of a real table."""
+"""The shared 2-D classification data: a generated shape, two columns of a real table, or points placed by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from data.bundled import MEASURED, load_table
-from data.shapes import REACH, SHAPES
-from models.dataset import Dataset
+from data.edits import Editing, apply_edits, edits_for
+from data.shapes import NINE, REACH, SHAPES
+from models.arrays import Floats
+from models.dataset import TRAIN, Dataset
 from models.grid import Grid, padded
 from models.splitting import split_rows
 
@@ -18,6 +20,7 @@ class Plane:
     data: Dataset
     grid: Grid  # the window in which the data and any model of it are drawn
     same_units: bool  # both axes measure the same thing, so distances and angles in the picture are true
+    editing: Editing | None = None  # lets a student edit the points wherever this plane is the main picture
 
 
 def generated_plane(shape: str, n: int, noise: float, classes: int, seed: int, validation: float = 0) -> Plane:
@@ -43,3 +46,42 @@ def measured_plane(
     notices = (twice,) if columns[0] == columns[1] else ()
     data = Dataset(X, y, split_rows(y, seed, validation=validation), columns, classes, titles, notices)
     return Plane(data, Grid(padded(X[:, 0]), padded(X[:, 1])), same_units=False)
+
+
+def nine_plane() -> Plane:
+    """All nine are training points."""
+    X, y = NINE
+    data = Dataset(X, y, np.full(len(y), TRAIN), ("x1", "x2"), ("-1", "+1"), ("x₁", "x₂"))
+    return Plane(data, Grid((-3.5, 14.5), (-0.5, 11.5)), same_units=True)
+
+
+def empty_plane(classes: int) -> Plane:
+    names = tuple(map(str, range(classes)))
+    data = Dataset(np.zeros((0, 2)), np.zeros(0, int), np.zeros(0, int), ("x1", "x2"), names, ("x₁", "x₂"))
+    return Plane(data, Grid((-3.0, 3.0), (-2.0, 2.0)), same_units=True)
+
+
+def edited_plane(base: Plane, text: str, sample: str, validation: bool = False) -> Plane:
+    """`base` after the edits in `text`. `sample` must change whenever a row's number comes to mean another point."""
+    edits, notices = edits_for(text, sample, base.grid, len(base.data.y), len(base.data.classes))
+    data, numbers = apply_edits(base.data, edits, validation)
+    offered = tuple(map(data.class_title, range(len(data.classes))))
+    if not len(base.data.y):  # a drawing has as many classes as have been used, and one more is on offer
+        used = max(2, data.y.max(initial=0) + 1)
+        data, offered = replace(data, classes=data.classes[:used]), offered[: used + 1]
+    data = replace(data, notices=(*data.notices, *notices))
+    few = len(base.data.y) < 10
+    editing = Editing(edits.text(), edits.rulers, numbers, data.X, data.y, offered, len(data.classes), validation, few)
+    return replace(base, data=data, grid=_holding(base.grid, data.X), editing=editing)
+
+
+def _holding(window: Grid, X: Floats) -> Grid:
+    """Points can be placed inside the window only, but it may have been larger at the time."""
+    low, high = np.transpose([window.x_range, window.y_range])
+    centre, reach = (low + high) / 2, (high - low) / 2
+    excess = np.max(np.abs(X - centre) / reach, initial=0)
+    if excess <= 1:
+        return window
+    reach = reach * 1.25 ** np.ceil(np.log(excess) / np.log(1.25))
+    x_range, y_range = map(tuple, np.column_stack([centre - reach, centre + reach]).tolist())
+    return replace(window, x_range=x_range, y_range=y_range)

@@ -63,6 +63,12 @@ SHAPES: dict[str, Callable[[int, float, int, Generator], Sample]] = {
 # Half the height of the window that holds each shape at moderate noise
 REACH = {"moons": 1.5, "rings": 2.3, "xor": 2.4, "spiral": 5.0, "blobs": 3.3, "overlap": 3.5, "imbalanced": 2.8}
 
+# Few enough to solve by hand: w = (4, 6)/13 and b = −59/13
+NINE: Sample = (
+    np.array([[1, 1], [4, 5], [3, 3], [2, 2], [4, 3], [8, 8], [6, 8], [10, 7], [9, 10]], dtype=float),
+    np.repeat([0, 1], [5, 4]),
+)
+
 
 def wave(x: Floats) -> Floats:
     """The shared 1-D target on [0, 1]."""

@@ -1,5 +1,6 @@
 // Clicks and drags on a figure, which write settings: Click and Handle in components/.
 import { clamp } from "./dom.mjs";
+import { watchEdits } from "./editor.mjs";
 
 const GRAB_PIXELS = 18;
 
@@ -26,10 +27,11 @@ export function watchGestures(figure) {
     return handles.filter((handle) => distance(handle) < GRAB_PIXELS).sort((a, b) => distance(a) - distance(b))[0];
   }
 
+  const editor = figure.main ? watchEdits(figure) : null;
   let held = null;
   host.addEventListener("pointerdown", (event) => {
     held = handleAt(event);
-    if (held) return host.setPointerCapture(event.pointerId);
+    if (held || editor?.press(event)) return host.setPointerCapture(event.pointerId);
     const { click } = figure.spec ?? {};
     if (!click || event.button || event.target.closest(".modebar") || !figure.mapping()?.holds(...figure.pointer(event))) return;
     // Plotly covers the page while a button is down, so the release does not reach this element.
@@ -40,16 +42,17 @@ export function watchGestures(figure) {
     };
     for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, true);
   });
-  // Keeps Plotly from zooming, and the page from scrolling, under a held handle
+  // Keeps Plotly from zooming, and the page from scrolling, under a held handle or point
   for (const type of ["mousedown", "touchstart"]) {
-    host.addEventListener(type, (event) => held && (event.stopPropagation(), event.preventDefault()), { capture: true, passive: false });
+    host.addEventListener(type, (event) => (held || editor?.busy) && (event.stopPropagation(), event.preventDefault()), { capture: true, passive: false });
   }
   host.addEventListener("pointermove", (event) => {
     if (held) return write(held.writes, unitsAt(event), { moving: true });
-    const cursor = handleAt(event) ? "grab" : figure.spec?.click ? "pointer" : "";
+    if (editor?.busy) return editor.drag(event);
+    const cursor = handleAt(event) ? "grab" : editor?.cursor(event) || (figure.spec?.click ? "pointer" : "");
     if (host.dataset.cursor !== cursor) host.dataset.cursor = cursor;
   });
-  host.addEventListener("lostpointercapture", () => (held = null));
+  host.addEventListener("lostpointercapture", () => ((held = null), editor?.release()));
 
   // Plotly reports a click on a scene as soon as the button goes down, which is also how a rotation starts.
   let picked = null;
