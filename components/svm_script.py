@@ -51,7 +51,8 @@ def svm_script(data: Dataset, svm: Svm) -> str:
         model = make_pipeline({scaler}(), svm).fit(X_train, y_train)
 
         print("train_accuracy:", model.score(X_train, y_train))
-        print("test_accuracy:", model.score(X_test, y_test))
+        if len(y_test):
+            print("test_accuracy:", model.score(X_test, y_test))
         print("n_support:", len(svm.support_))
     """
     return script("A support vector classifier", imports, definition + dedent(body), data)

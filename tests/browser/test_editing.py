@@ -24,11 +24,15 @@ def pixel(page, x, y):
 
 
 def mouse(page, *path, release=True):
-    page.point_at(*path[0]).click_and_hold().perform()
-    for place in path[1:]:
-        page.point_at(*place).perform()
+    for step, place in enumerate(path):
+        button(page, "mouseMoved" if step else "mousePressed", place)
     if release:
-        page.release()
+        button(page, "mouseReleased", path[-1])
+
+
+def button(page, kind, place):
+    event = {"type": kind, "button": "left", "buttons": int(kind != "mouseReleased"), "clickCount": 1}
+    page.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event | pixel(page, *place))
 
 
 def finger(page, *path, release=True):
@@ -78,8 +82,8 @@ def test_the_model_follows_a_held_point_and_the_axes_hold_still(page):
     mouse(page, (6, 8), (6, 7), (6, 6), release=False)
     page.until(f"document.querySelector('[data-lab]').dataset.frame > {frame}")
     assert page.picture() != picture
-    page.point_at(15, 6).perform()
-    page.release()
+    for kind in ("mouseMoved", "mouseReleased"):
+        button(page, kind, (15, 6))
     assert points(page)[6, 0] == pytest.approx(14.5, abs=0.02) and pixel(page, 0, 0) == corner
 
 
