@@ -1,31 +1,126 @@
-"""Every table that a lab can take, by the key that stands for it in links."""
+"""Every table that a lab can take, by the key that stands for it in links.
 
+A bundled table's key is its name, a course table's is its file name, and an upload's is 32 random hex digits.
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
+import xxhash
+from cachetools import LRUCache
+from pydantic import ValidationError
+
+from data import socr
 from data.bundled import BUNDLED, bundled_table
+from data.reading.options import MOST_CELLS, Options, Unreadable
+from data.reading.reader import read, read_file
 from data.table import Table
 from models.errors import CannotFit
+from services import runtime
 from services.keys import label
-from services.process import code_version
+from services.tables.store import KEY, Store, unpack
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+GONE = "There is no such table on this server: the link is incomplete, or its uploader has deleted it."
+
+# Tables, or why they cannot be read, by the state of their files. There is room for the largest one.
+_open: LRUCache[tuple[object, ...], Table | str] = LRUCache(1.1 * MOST_CELLS, getsizeof=lambda table: _cells(table))
+_lock = threading.Lock()
+_loading = threading.Lock()
 
 
 def public_tables() -> dict[str, str]:
     """Key → title. Uploads are never listed."""
-    return {key: about.title for key, about in BUNDLED.items()}
+    return {key: about.title for key, about in BUNDLED.items()} | {key: key for key in course_files()}
+
+
+def course_files() -> dict[str, Path]:
+    folder = runtime.current().config.course_folder / "data"
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    # Editors and spreadsheets keep hidden files beside an open one.
+    return {path.name: path for path in paths if path.suffix.lower() in SUFFIXES and path.name[0] not in ".~"}
 
 
 def open_table(key: str) -> Table:
+    """Raises CannotFit."""
     if key in BUNDLED:
         return _bundled(key)
-    raise CannotFit("There is no such table.")
+    if KEY.fullmatch(key):
+        path = Store(runtime.current().config).path(key)
+        return _opened([path], lambda: _labelled(unpack(path, key), key))
+    if table := course_table(key):
+        return table
+    raise CannotFit(GONE)
 
 
 def course_table(name: str) -> Table | None:
-    return None
+    """None where the course folder has no such file. Raises CannotFit for one that cannot be read."""
+    files = course_files()
+    path = files.get(name) or next((path for key, path in files.items() if key.casefold() == name.casefold()), None)
+    if path is None:
+        return None
+    corrections = path.with_name(f"{path.name}.json")
+    return _opened([path, corrections], lambda: _read_course_file(path, corrections))
+
+
+def _read_course_file(path: Path, corrections: Path) -> Table:
+    try:
+        options = Options.model_validate_json(corrections.read_bytes()) if corrections.exists() else Options()
+        content = read_file(path)
+        reading = read(content, options)
+        published = socr.PUBLISHED.get(path.name)
+        if published and options.target is None and published.target in reading.unused:
+            options = options.model_copy(update={"target": published.target})
+        table = reading.table(options, path.stem)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise CannotFit(
+            f"{corrections.name} in the course folder: {' '.join(map(str, fault['loc']))} {fault['msg']}."
+        ) from None
+    except Unreadable as problem:
+        raise CannotFit(f"{path.name} in the course folder cannot be read. {problem}") from None
+    table = replace(table, key=path.name, credit=socr.CREDIT if published else "")
+    return _labelled(
+        table, xxhash.xxh3_128_hexdigest(path.name.encode() + options.model_dump_json().encode() + content)
+    )
+
+
+def _opened(paths: list[Path], load: Callable[[], Table]) -> Table:
+    """The files are looked at on every call, so that all workers see a deletion or an edit at once."""
+    stamp = tuple((path, (stat := path.stat()).st_mtime_ns, stat.st_size) for path in paths if path.exists())
+    if not paths[0].exists():
+        raise CannotFit(GONE)
+    with _lock:
+        table = _open.get(stamp)
+    if table is None:
+        with _loading:  # a class that opens one link together loads it once
+            with _lock:
+                table = _open.get(stamp)
+            try:
+                table = table or load()
+            except CannotFit as problem:
+                table = str(problem)
+            except OSError as error:
+                raise CannotFit(f"The server cannot read its file: {error.strerror}.") from None
+            with _lock:
+                _open[stamp] = table
+    if isinstance(table, str):
+        raise CannotFit(table)
+    return table
+
+
+def _cells(table: Table | str) -> int:
+    return 2000 + (0 if isinstance(table, str) else len(table) * len(table.columns))
 
 
 @cache
 def _bundled(key: str) -> Table:
-    table = bundled_table(key)
-    label(table, f"{key} {code_version()}")
+    return _labelled(bundled_table(key), key)
+
+
+def _labelled(table: Table, digest: str) -> Table:
+    label(table, f"table {digest}")  # so that a stage never hashes its cells
     return table

@@ -1,0 +1,107 @@
+"""Dates as people write them: 2024-02-01, 1/2/24, 01.02.2024, 1 Feb 2024, February 1st, 2024, 2024-02, 2024 Q1."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from math import isnan, nan
+
+import numpy as np
+
+from data.reading.options import DateOrder
+from models.arrays import Floats
+
+CENTURY_TURNS_AT = 40  # 39 is 2039 and 40 is 1940
+
+_EPOCH = datetime(1970, 1, 1)
+_SPREADSHEET_EPOCH = 25569  # the serial number of 1970-01-01
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_TIME = (
+    r"(?:(?:t|,? |, at | at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:(?P<east>[+-]\d\d):?(?P<east_minutes>\d\d)?)?)?"
+)
+_YEAR, _DAY, _NAME = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<name>[a-z]{3,9})\.?"
+_FULL_YEAR = r"(?P<year>[12]\d{3})"
+_FORMS = [
+    re.compile(_WEEKDAY + form + _TIME, re.ASCII)
+    for form in (
+        _FULL_YEAR + r"([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)\.?",
+        r"(?P<first>\d\d?)(?P<between>[-/.]) ?(?P<next>\d\d?)(?P=between) ?" + _YEAR,
+        rf"{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
+        rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+        rf"{_FULL_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
+        rf"{_NAME},?[-/ ]{_YEAR}",
+        _FULL_YEAR + r"[-/m](?P<month>\d\d)",
+        r"(?P<month>\d\d?)/" + _FULL_YEAR,
+        _FULL_YEAR + r"[- ]?q(?P<quarter>[1-4])",
+        r"q(?P<quarter>[1-4])[- ]" + _FULL_YEAR,
+        _FULL_YEAR + r"(?P<month>\d\d)(?P<day>\d\d)",
+    )
+]
+
+
+def readings(text: str) -> tuple[float, float]:
+    """Seconds since 1970 if the day comes first, and if the month does. NaN where the text is then no date."""
+    text = " ".join(text.lower().split())
+    for form in _FORMS:
+        if match := form.fullmatch(text):
+            break
+    else:
+        return nan, nan
+    parts = match.groupdict()
+    if "first" in parts:
+        first, second = int(parts["first"]), int(parts["next"])
+        day_first = _moment(parts, second, first)
+        # Nobody writes the month first with dots, unless the day leaves no choice.
+        return day_first, nan if parts["between"] == "." and not isnan(day_first) else _moment(parts, first, second)
+    if "quarter" in parts:
+        month = 3 * int(parts["quarter"]) - 2
+    else:
+        month = _MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
+    moment = _moment(parts, month, int(parts.get("day") or 1))
+    return moment, moment
+
+
+def _moment(parts: dict[str, str], month: int, day: int) -> float:
+    year, hour = int(parts["year"]), int(parts["hour"] or 0)
+    if len(parts["year"]) == 2:
+        year += 2000 if year < CENTURY_TURNS_AT else 1900
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"] == "p")
+    east = parts["east"] or "+0"
+    offset = 60 * int(east) + int(east[0] + (parts["east_minutes"] or "0"))
+    try:
+        moment = datetime(year, month, day, hour, int(parts["minute"] or 0)) - _EPOCH - timedelta(minutes=offset)
+    except ValueError:
+        return nan
+    return moment.total_seconds() + float((parts["second"] or "0").replace(",", "."))
+
+
+def is_date(text: str) -> bool:
+    return not all(map(isnan, readings(text)))
+
+
+def orders_shown(texts: Iterable[str]) -> set[DateOrder]:
+    """The orders that some of these texts leave no doubt about."""
+    pairs = (pair for pair in map(readings, texts) if isnan(pair[0]) != isnan(pair[1]))
+    return {"day-first" if isnan(month_first) else "month-first" for _, month_first in pairs}
+
+
+def to_dates(texts: Sequence[str], order: DateOrder | None, likely: DateOrder | None) -> tuple[Floats, int | None]:
+    """Seconds since 1970, NaN for what is no date; and the index of a text that is left in doubt, if any."""
+    day_first, month_first = np.fromiter(map(readings, texts), np.dtype((float, 2)), len(texts)).T
+    only_day, only_month = np.isnan(month_first) & ~np.isnan(day_first), np.isnan(day_first) & ~np.isnan(month_first)
+    if not order and (only_day.any() or only_month.any()):
+        order = None if only_day.any() and only_month.any() else "day-first" if only_day.any() else "month-first"
+    elif not order:
+        order = likely
+    values = np.where(only_month | ((order == "month-first") & ~only_day), month_first, day_first)
+    doubtful = np.flatnonzero(np.abs(day_first - month_first) > 0)
+    return values, int(doubtful[0]) if len(doubtful) and not order else None
+
+
+def from_serial(days: Floats) -> Floats:
+    """A spreadsheet's day numbers, as a date column becomes when it loses its format."""
+    return np.where((days > 60) & (days < 100_000), np.round((days - _SPREADSHEET_EPOCH) * 86400), nan)

@@ -1,0 +1,126 @@
+"""From the bytes of a file to its lines of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from data.reading import options as limits
+from data.reading.options import SEPARATORS, Options, Unreadable, check_size
+from data.reading.words import kind
+from data.reading.workbook import BadWorkbook, is_workbook, sheet_text
+
+LONGEST_LINE = 500_000
+SAMPLE_LINES = 100
+
+# Among all code pages, a few accented letters are too little to go by: other scripts are the user's choice.
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NOT_TABLES = {
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|BM....\x00{4}|....ftyp|\s*<svg": "a picture",
+    rb"%PDF": "a PDF document",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "a compressed file",
+    rb"PAR1|ARROW1|\x89HDF|SQLite format|\$FL[23]|\x93NUMPY": "another program's data file",
+    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|table)": "a web page or XML",
+    rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*[\[{]|\{\s*")': "JSON",
+    rb"\{\\rtf": "rich text",
+}
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Source:
+    text: bytes  # UTF-8
+    separator: str
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+
+    def lines(self) -> Iterator[Line]:
+        """Those that hold something."""
+        mark = SEPARATORS[self.separator]
+        reader = csv.reader(self._physical_lines(), delimiter=mark, skipinitialspace=True)
+        number = 1
+        try:
+            for cells in reader:
+                if reader.line_num > number and _swallowed_lines(cells, mark):
+                    raise csv.Error
+                if "".join(cells).strip():
+                    yield Line(number, cells)
+                number = reader.line_num + 1
+        except csv.Error:
+            cause = f"Line {number} opens a quotation mark that it never closes, or holds a huge cell. Mend that line."
+            raise Unreadable(cause) from None
+
+    def _physical_lines(self) -> Iterator[str]:
+        text = io.TextIOWrapper(io.BytesIO(self.text), encoding="utf-8-sig")
+        for number, line in enumerate(text, 1):
+            if len(line) > LONGEST_LINE:
+                raise Unreadable(
+                    f"Line {number} is longer than {LONGEST_LINE:,} characters. "
+                    f"A table has a line for each row, and at most {limits.MOST_COLUMNS:,} columns."
+                )
+            yield line.replace("\t", " ").strip() + "\n" if self.separator == "space" else line
+
+
+def open_source(content: bytes, options: Options) -> Source:
+    check_size(len(content))
+    for signature, what in _NOT_TABLES.items():
+        if re.match(signature, content[:200], re.DOTALL):
+            raise Unreadable(f"This is {what}, not a table. Give a CSV, TSV, space-separated or Excel file.")
+    if is_workbook(content):
+        try:
+            text, sheet, sheets = sheet_text(content, options.sheet, limits.MOST_UNPACKED_MB, limits.MOST_CELLS)
+        except BadWorkbook as problem:
+            raise Unreadable(str(problem)) from None
+        return Source(text, "tab", sheet, sheets)
+    decoded = from_bytes(content, cp_isolation=[options.encoding] if options.encoding else _USUAL_ENCODINGS).best()
+    if decoded is None:
+        raise Unreadable(
+            "This is not text in the expected encoding. If it is a table, choose its encoding or save it as UTF-8.",
+            "encoding",
+        )
+    text = str(decoded).rstrip("\x1a\x00").encode(errors="replace")
+    return Source(text, options.separator or max(SEPARATORS, key=lambda name: _fitness(Source(text, name))))
+
+
+def is_comment(line: Line) -> bool:
+    return line.cells[0].startswith(("#", "%", "@", "//"))
+
+
+def usual_width(lines: list[Line]) -> tuple[int, int]:
+    """The commonest number of cells, and how many lines have it. Titles and comments do not count."""
+    widths = Counter(len(line.cells) for line in lines if len(line.cells) > 1 and not is_comment(line))
+    return max(widths.items(), key=lambda pair: pair[::-1], default=(1, 0))
+
+
+def _fitness(source: Source) -> tuple[float, ...]:
+    """The right separator cuts most lines alike, and frees the most numbers."""
+    lines: list[Line] = []
+    with suppress(Unreadable):  # the lines before a fault will do; if this separator wins, reading reports it
+        lines.extend(islice(source.lines(), SAMPLE_LINES))
+    width, count = usual_width(lines)
+    last = [line.cells[:50] for line in lines if len(line.cells) == width][-20:]
+    if not count:
+        return (0,)
+    values = sum(kind(cell) == "value" for cells in last for cell in cells) / len(last)
+    # A space inside a label or a date is no separator: the pieces still hold the real one.
+    pieces = source.separator == "space" and all(re.search(r"[;|]|\D,|,\D", " ".join(cells)) for cells in last)
+    return count >= 0.4 * len(lines), not pieces, round(values), count, values / min(width, 50)
+
+
+def _swallowed_lines(cells: list[str], mark: str) -> bool:
+    """A quoted cell may hold line breaks, but not whole rows."""
+    separators = max(len(cells) - 1, 1)
+    return mark != " " and any(
+        "\n" in cell and cell.count(mark) >= separators * cell.rstrip("\n").count("\n") > 0 for cell in cells
+    )

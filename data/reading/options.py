@@ -1,0 +1,87 @@
+"""What the reader takes: its limits, and the corrections that a user can make to its guesses."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+
+from data.table import ColumnType, Task
+
+MOST_MB = 25
+MOST_BYTES = MOST_MB << 20
+MOST_ROWS = 500_000
+MOST_COLUMNS = 1000
+MOST_CELLS = 12_000_000
+MOST_UNPACKED_MB = 300
+MOST_LEVELS = 1000  # of a column that the user calls a category
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}  # in order of preference
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "cp1252": "Western",
+    "mac_roman": "Western (old Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "gb18030": "Chinese (simplified)",
+    "big5": "Chinese (traditional)",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+
+Decimal = Literal["point", "comma"]
+DateOrder = Literal["day-first", "month-first"]
+
+
+class Unreadable(ValueError):
+    """Names the cause and the fix. `option` is the correction that may settle it."""
+
+    def __init__(self, cause: str, option: str = "") -> None:
+        super().__init__(cause)
+        self.option = option
+
+
+class Options(BaseModel):
+    """Whatever is left out is guessed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    sheet: str | None = Field(None, description="The sheet of a workbook.")
+    encoding: Literal[tuple(ENCODINGS)] | None = Field(None, description="The encoding of a text file.")  # type: ignore[valid-type]
+    separator: Literal[tuple(SEPARATORS)] | None = Field(None, description="What stands between cells.")  # type: ignore[valid-type]
+    header: NonNegativeInt | None = Field(None, description="The line that names the columns; 0 for none.")
+    decimal: Decimal | None = Field(None, description="The decimal mark.")
+    dates: DateOrder | None = Field(None, description="How to read 01/02/2024.")
+    match_case: bool = Field(False, description="Keep labels apart that differ only in letter case.")
+    missing: list[str] = Field([], max_length=20, description="Codes that mean missing, in every column.")
+    missing_in: dict[str, list[str]] = Field({}, description="Column → codes that mean missing in it.")
+    types: dict[str, ColumnType] = Field({}, description="Column → its type.")
+
+    title: str | None = Field(None, max_length=200)
+    target: str | None = None
+    features: list[str] | None = None
+    task: Task | None = None
+    ordered: bool | None = None
+    time: str | None = None
+
+
+def check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise Unreadable(f"This file is larger than the limit of {MOST_MB} MB. Keep fewer rows or columns.")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for count, limit, what in (
+        (columns, MOST_COLUMNS, "columns"),
+        (rows, MOST_ROWS, "rows"),
+        (rows * columns, MOST_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise Unreadable(f"This table has more than the limit of {limit:,} {what}. Keep fewer.")
+
+
+def quoted(text: str) -> str:
+    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"

@@ -1,0 +1,120 @@
+"""The one table reader, and its account of what it read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from data.reading.columns import Habits, read_column
+from data.reading.dates import orders_shown
+from data.reading.guesses import choose_roles, likely_time, suspected_codes, why_unused
+from data.reading.layout import Cells, find_cells
+from data.reading.lines import open_source
+from data.reading.numerals import marks_shown
+from data.reading.options import MOST_BYTES, Options, Unreadable, quoted
+from data.reading.words import tidy
+from data.table import MOST_CATEGORIES, Column, Table
+
+PREVIEW_ROWS = 8
+HISTOGRAM_BINS = 24
+
+
+@dataclass(frozen=True)
+class Reading:
+    columns: tuple[Column, ...]
+    unused: dict[str, str]  # column → why it starts unselected, or nothing
+    notices: tuple[str, ...]
+    form: dict[str, Any]  # the separator, header line and sheet that were used
+
+    def table(self, options: Options, title: str) -> Table:
+        roles = choose_roles(self.columns, self.unused, options)
+        return Table(tidy(options.title or "") or title, self.columns, roles)
+
+    def report(self, options: Options) -> dict[str, Any]:
+        """What the data page previews and `glassbox inspect` prints."""
+        notices = list(self.notices)
+        try:
+            roles = vars(choose_roles(self.columns, self.unused, options))
+        except Unreadable as problem:
+            notices.append(str(problem))
+            time = likely_time(self.columns)
+            roles = {"target": None, "features": (), "task": None, "ordered": bool(time), "time": time}
+        return {
+            "rows": len(self.columns[0].values),
+            "missing": sum(column.missing for column in self.columns),
+            **roles,
+            "notices": notices,
+            "form": self.form,
+            "columns": [_describe(column, self.unused[column.name]) for column in self.columns],
+        }
+
+
+def read_file(path: Path) -> bytes:
+    """No more of it than is needed to see that it is too large."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise Unreadable(f"{error.strerror}.") from None
+
+
+def read(content: bytes, options: Options) -> Reading:
+    """Raises Unreadable."""
+    source = open_source(content, options)
+    cells = find_cells(source, options.header)
+    habits = _habits(cells, source.separator)
+    notices = list(cells.notices)
+    if len(source.sheets) > 1 and options.sheet is None:
+        notices.insert(0, f"Of the {len(source.sheets)} sheets, the largest was read: {quoted(source.sheet or '')}.")
+
+    columns: dict[str, Column] = {}
+    for index, heading in enumerate(cells.headings):
+        texts = cells.column(index)
+        if not heading and not any(map(str.strip, texts)):  # a margin of the sheet, or a separator that ends each line
+            continue
+        name = base = heading or f"Column {len(columns) + 1}"
+        copy = 1
+        while name in columns or (name != heading and name in cells.headings):
+            name = f"{base} ({(copy := copy + 1)})"
+        if heading and name != heading:
+            notices.append(f"More than one column is called {heading}, so one is now {name}.")
+        columns[name], remarks = read_column(name, texts, cells.lines, options, habits)
+        notices += remarks
+    if len(columns) < 2:
+        raise Unreadable("This has a single column. A table needs a target and a feature.", "separator")
+    if unknown := [name for name in (*options.types, *options.missing_in) if name not in columns]:
+        raise Unreadable(f"There is no column {quoted(unknown[0])}.", "types")
+    unused = {name: why_unused(column, index == 0) for index, (name, column) in enumerate(columns.items())}
+    form = {"separator": source.separator, "header": cells.header, "sheet": source.sheet, "sheets": source.sheets}
+    return Reading(tuple(columns.values()), unused, tuple(notices), form)
+
+
+def _habits(cells: Cells, separator: str) -> Habits:
+    first_rows = cells.chunks[0][: max(5000 // len(cells.headings), 20)]
+    sample = {tidy(text[:80]) for text in first_rows.ravel().tolist()}
+    marks, orders = marks_shown(sample), orders_shown(text for text in sample if len(text) > 5)
+    plain_point = not marks and separator != "semicolon"
+    return Habits(marks.pop() if len(marks) == 1 else None, plain_point, orders.pop() if len(orders) == 1 else None)
+
+
+def _describe(column: Column, unused: str) -> dict[str, Any]:
+    present = column.values[~np.isnan(column.values)]
+    about: dict[str, Any] = {
+        "name": column.name,
+        "type": column.type,
+        "missing": column.missing,
+        "distinct": column.distinct,
+        "unused": unused,
+        "task": column.likely_task,
+        "first": [column.label(value)[:80] for value in column.values[:PREVIEW_ROWS]],
+        "suspected_codes": {} if unused in ("row number", "ID") else suspected_codes(column),
+    }
+    if column.type == "category" or (column.type == "number" and column.distinct <= MOST_CATEGORIES and column.whole):
+        values, counts = np.unique(present, return_counts=True)
+        about["counts"] = dict(zip(map(column.label, values), counts.tolist(), strict=True))
+    if column.type in ("number", "date") and len(present):
+        low, high = present.min(), present.max()
+        bins = np.minimum((present - low) / (high - low or 1) * HISTOGRAM_BINS, HISTOGRAM_BINS - 1).astype(int)
+        about |= {"min": column.label(low), "max": column.label(high), "histogram": np.bincount(bins).tolist()}
+    return about
