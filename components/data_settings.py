@@ -9,18 +9,29 @@ from urllib.parse import quote
 import numpy as np
 
 from components.edit_setting import EditList
+from components.table_settings import chosen_table, table_settings
 from data.bundled import MEASURED
-from data.plane import Plane, edited_plane, empty_plane, generated_plane, measured_plane, nine_plane
+from data.plane import (
+    MOST_CLASSES,
+    Plane,
+    edited_plane,
+    empty_plane,
+    generated_plane,
+    measured_plane,
+    nine_plane,
+    table_plane,
+)
 from data.shapes import SHAPES
+from data.table import FEW_VALUES
 from models.errors import CannotFit
-from services.settings import Choice, Integer, Number, Setting, Values
+from services.settings import Choice, Integer, Number, Setting, Values, shorten
 from services.stages import stage
 
 NAMES = {name: name.capitalize() for name in (*SHAPES, *MEASURED)} | {"xor": "XOR"}
-NAMES |= {"nine": "Nine points", "drawn": "Draw your own"}
+NAMES |= {"nine": "Nine points", "drawn": "Draw your own", "table": "Any table"}
 
 _generated, _measured = stage(generated_plane), stage(measured_plane)
-_edited = stage(edited_plane)
+_edited, _of_table = stage(edited_plane), stage(table_plane)
 
 
 def data_settings(
@@ -34,18 +45,19 @@ def data_settings(
         return Choice(
             f"x{axis + 1}",
             label,
-            lambda s: MEASURED.get(s.data, MEASURED["penguins"]).opens_on[axis],
+            lambda s: _opening_columns(s)[axis],
             columns,
             help="The measurement on this axis.",
             style="select",
-            narrow=lambda s: MEASURED[s.data].titles,
-            when=_is_measured,
-            resets_with=("data",),
+            narrow=_columns,
+            when=lambda s: _is_measured(s) or _is_table(s),
+            resets_with=("data", "table", "target"),
             group="Data options",
         )
 
     settings = [
         Choice("data", "Data", default, NAMES, help="The points to learn from.", style="pictures", pictures=_thumbnail),
+        *table_settings(when=_is_table, tabs=tabs, link={"data": "table"}),
         Integer(
             "n",
             "Points",
@@ -92,13 +104,25 @@ def data_settings(
             resets_with=("data",),
             group="Data options",
         ),
+        Choice(
+            "table_classes",
+            "Classes",
+            lambda s: "1-2" if two_classes else "all",
+            {"all": "All"} | {f"{a}-{b}": f"{a} and {b}" for a, b in combinations(range(1, MOST_CLASSES + 1), 2)},
+            help="The classes of the table to tell apart, numbered from the largest.",
+            style="select",
+            narrow=lambda s: _table_groups(s, two_classes),
+            when=lambda s: _is_table(s) and len(_largest_classes(s)) > 2,
+            resets_with=("data", "table", "target"),
+            group="Data options",
+        ),
         Integer("seed", "Seed", 0, 0, 9999, help="Another sample, and another split.", group="Data options"),
         EditList(
             "edits",
             "Edited points",
             "",
             help="The points that were added, moved, relabelled or erased on the picture.",
-            resets_with=("data", "classes", "x1", "x2", "species"),
+            resets_with=("data", "classes", "x1", "x2", "species", "table", "target", "table_classes"),
             hidden=True,
         ),
     ]
@@ -123,7 +147,7 @@ def load_plane(s: Values, validation: float = 0) -> Plane:
 def plane_as_drawn(s: Values, validation: float = 0) -> Plane:
     """The data as edited, whether or not a model can be fitted to them."""
     base = unedited_plane(s, validation)
-    sample = f"{s.n}s{s.seed}" if _is_generated(s) else str(len(base.data.y))
+    sample = f"{s.n}s{s.seed}" if _is_generated(s) else str(len(base.data.y)) + f"s{s.seed}" * _is_table(s)
     return _edited(base, s.edits, sample, validation > 0)
 
 
@@ -134,6 +158,11 @@ def unedited_plane(s: Values, validation: float = 0) -> Plane:
         return empty_plane(s.classes)
     if _is_generated(s):
         return _generated(s.data, s.n, s.noise, s.classes, s.seed, validation)
+    if _is_table(s):
+        largest = _largest_classes(s)
+        ranks = s.table_classes.split("-") if s.table_classes != "all" and len(largest) > 2 else ()
+        pair = tuple(largest[int(rank) - 1] for rank in ranks)
+        return _of_table(chosen_table(s), s.target, (s.x1, s.x2), pair, s.seed, validation)
     classes = MEASURED[s.data].classes if s.species == "all" else tuple(s.species.split("-"))
     return _measured(s.data, (s.x1, s.x2), classes, s.seed, validation)
 
@@ -144,6 +173,39 @@ def _is_generated(s: Values) -> bool:
 
 def _is_measured(s: Values) -> bool:
     return s.data in MEASURED
+
+
+def _is_table(s: Values) -> bool:
+    return s.data == "table"
+
+
+def _columns(s: Values) -> Mapping[str, str]:
+    if _is_measured(s):
+        return MEASURED[s.data].titles
+    return {name: shorten(name) for name in chosen_table(s).chosen if name != s.target}
+
+
+def _opening_columns(s: Values) -> tuple[str, str]:
+    """A table opens on its first full, finely measured numbers. The target has no say: that would leak test rows."""
+    if not _is_table(s):
+        return MEASURED.get(s.data, MEASURED["penguins"]).opens_on
+    table = chosen_table(s)
+    columns = sorted(
+        (table[name] for name in table.chosen if name != s.target),
+        key=lambda each: (each.type != "number", 5 * each.missing > len(table), -min(each.distinct, FEW_VALUES)),
+    )
+    return columns[0].name, columns[:2][-1].name
+
+
+def _largest_classes(s: Values) -> tuple[str, ...]:
+    table = chosen_table(s)
+    return table[s.target].by_frequency[:MOST_CLASSES] if table.task_for(s.target) == "classes" else ()
+
+
+def _table_groups(s: Values, two_classes: bool) -> Mapping[str, str]:
+    ranked = enumerate((shorten(name, 20) for name in _largest_classes(s)), 1)
+    pairs = {f"{a}-{b}": f"{first} and {second}" for (a, first), (b, second) in combinations(ranked, 2)}
+    return pairs if two_classes else {"all": "All"} | pairs
 
 
 @cache
@@ -158,6 +220,9 @@ def _thumbnail(name: str) -> str:
     if name == "drawn":
         pencil = "M22 78l5-19 39-39 14 14-39 39zM57 29l14 14"
         return _svg(f"<path fill='none' stroke='#8089a0' stroke-linejoin='round' d='{pencil}'/>", 7)
+    if name == "table":
+        sheet = "M16 22h68v56H16zM16 41h68M16 60h68M41 22v56"
+        return _svg(f"<path fill='none' stroke='#8089a0' stroke-linejoin='round' d='{sheet}'/>", 6)
     if name in SHAPES:
         data = generated_plane(name, 130, 0.08, 3, seed=1).data
     elif name == "nine":

@@ -6,13 +6,17 @@ import numpy as np
 
 from data.bundled import MEASURED, load_table
 from data.edits import Editing, apply_edits, edits_for
+from data.selection import select_rows
 from data.shapes import NINE, REACH, SHAPES
-from models.arrays import Floats
+from data.table import Table
+from models.arrays import Floats, Ints
 from models.dataset import TRAIN, Dataset
 from models.grid import Grid, padded
 from models.splitting import split_rows
 
 ASPECT = 1.5  # of the window, which then fills a landscape panel at equal scales
+MOST_POINTS = 1000  # of a table: more would hide each other, and slow the sliders
+MOST_CLASSES = 8  # each has a colour of its own
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Plane:
 def generated_plane(shape: str, n: int, noise: float, classes: int, seed: int, validation: float = 0) -> Plane:
     X, y = SHAPES[shape](n, noise, classes, np.random.default_rng(seed))
     names = tuple(map(str, range(classes if shape == "blobs" else 2)))
-    data = Dataset(X, y, split_rows(y, seed, validation=validation), ("x1", "x2"), names, ("x₁", "x₂"))
+    data = Dataset(*_split_and_shuffled(X, y, seed, validation), ("x1", "x2"), names, ("x₁", "x₂"))
     # The window holds still while a slider moves, and grows by a step only when a point would leave it.
     reach = REACH[shape]
     while reach < 1.02 * np.abs(X / [ASPECT, 1]).max():
@@ -42,10 +46,44 @@ def measured_plane(
     X = np.column_stack([table[column].to_numpy(float) for column in columns])
     y = np.searchsorted(classes, table["species"].to_numpy(str))
     titles = tuple(MEASURED[name].titles[column] for column in columns)
-    twice = f"{titles[0]} is on both axes, so every point lies on the diagonal. Pick another column for one of them."
-    notices = (twice,) if columns[0] == columns[1] else ()
-    data = Dataset(X, y, split_rows(y, seed, validation=validation), columns, classes, titles, notices)
+    data = Dataset(*_split_and_shuffled(X, y, seed, validation), columns, classes, titles, _doubled(titles))
     return Plane(data, Grid(padded(X[:, 0]), padded(X[:, 1])), same_units=False)
+
+
+def table_plane(
+    table: Table, target: str, columns: tuple[str, str], classes: tuple[str, ...], seed: int, validation: float = 0
+) -> Plane:
+    """Any table's rows that have both columns. With no `classes`, the largest ones."""
+    data = select_rows(
+        table,
+        target,
+        features=columns,
+        task="classes",
+        seed=seed,
+        max_rows=MOST_POINTS,
+        max_classes=MOST_CLASSES,
+        classes=classes,
+        validation=validation,
+        complete=True,
+    )
+    numbered = [
+        f"{name} is a category, numbered from 0 along its axis: {', '.join(levels[:6])}{', …' * (len(levels) > 6)}."
+        for name, levels in dict(zip(columns, data.levels, strict=True)).items()
+        if levels
+    ]
+    data = replace(data, levels=(), times=None, notices=(*data.notices, *numbered, *_doubled(columns)))
+    return Plane(data, Grid(padded(data.X[:, 0]), padded(data.X[:, 1])), same_units=False)
+
+
+def _split_and_shuffled(X: Floats, y: Ints, seed: int, validation: float) -> tuple[Floats, Ints, Ints]:
+    """Shapes are made in order along their curves, where unshuffled folds would hold out whole arcs."""
+    order = np.random.default_rng(0).permutation(len(y))  # for any seed: edits name a real table's rows by number
+    return X[order], y[order], split_rows(y, seed, validation=validation)[order]
+
+
+def _doubled(titles: tuple[str, ...]) -> tuple[str, ...]:
+    twice = f"{titles[0]} is on both axes, so every point lies on the diagonal. Pick another column for one of them."
+    return (twice,) if titles[0] == titles[1] else ()
 
 
 def nine_plane() -> Plane:

@@ -6,9 +6,9 @@ import numpy as np
 
 from data.table import Column, Table, Task
 from models.arrays import Floats, Ints
-from models.dataset import TEST, TRAIN, VALIDATION, Dataset
+from models.dataset import TRAIN, Dataset
 from models.errors import CannotFit
-from models.splitting import split_rows
+from models.splitting import split_in_time, split_rows
 
 FEWEST_ROWS = 4
 MOST_INPUTS = 2000  # numbers and category indicators together
@@ -49,6 +49,8 @@ def select_rows(
         raise CannotFit(f"Only {_count(len(rows))} can be used, and a model needs {FEWEST_ROWS}. Choose other columns.")
     if len(rows) > max_rows:
         rows = _subsample(rows, goal.values[rows] if labelled else None, max_rows, table.roles.ordered, seed, notices)
+    if not table.roles.ordered:  # files come sorted, and unshuffled folds must not hold out whole stretches
+        rows = np.random.default_rng([seed, 3]).permutation(rows)
 
     y = goal.values[rows]
     names: tuple[str, ...] = ()
@@ -56,7 +58,7 @@ def select_rows(
         values, y = np.unique(y, return_inverse=True)
         names = tuple(map(goal.label, values))
     if table.roles.ordered:
-        split = _split_in_time(clock.values[rows] if clock else rows, test, validation)
+        split = split_in_time(clock.values[rows] if clock else rows, test, validation)
     else:
         split = split_rows(y, seed, test=test, validation=validation, stratify=labelled)
     if task == "classes" and not labelled:
@@ -82,13 +84,6 @@ def select_rows(
     )
 
 
-def commonest(column: Column, count: int, rows: Ints | slice = slice(None)) -> Floats:
-    """Up to `count` of a column's values, the most frequent first."""
-    present = column.values[rows]
-    values, sizes = np.unique(present[~np.isnan(present)], return_counts=True)
-    return values[np.argsort(-sizes, kind="stable")[:count]]
-
-
 def _check(columns: Sequence[Column], goal: Column, task: Task | None) -> None:
     if not columns:
         raise CannotFit(f"This table has no column from which to predict {goal.name}.")
@@ -102,7 +97,7 @@ def _check(columns: Sequence[Column], goal: Column, task: Task | None) -> None:
 
 
 def _of_classes(rows: Ints, goal: Column, classes: Sequence[str], most: int, notices: list[str]) -> Ints:
-    present = commonest(goal, len(rows), rows)
+    present = goal.commonest(rows)
     kept = [value for value in present if goal.label(value) in classes] if classes else present[:most]
     if not classes and len(present) > most:
         notices.append(f"{goal.name} has {len(present)} classes. This lab uses the {most} largest.")
@@ -136,17 +131,6 @@ def _quotas(sizes: Ints, total: int) -> Ints:
         quotas[group] = min(max(round(total * sizes[group] / rows_left), floor), sizes[group], total)
         total, rows_left = total - int(quotas[group]), rows_left - int(sizes[group])
     return quotas
-
-
-def _split_in_time(times: Floats | Ints, test: float, validation: float) -> Ints:
-    """The latest rows are held out. Rows of the same moment stay together."""
-    split = np.full(len(times), TRAIN)
-    for part, share in ((VALIDATION, test + validation), (TEST, test)):
-        if (first := int((1 - share) * len(times))) < len(times):
-            split[times >= times[first]] = part
-    if split[0] != TRAIN:
-        raise CannotFit("Most rows have the same time, so no earlier ones are left to learn from. Drop the time order.")
-    return split
 
 
 def _cut_at_median(y: Floats, split: Ints, goal: Column, notices: list[str]) -> tuple[Ints, tuple[str, str]]:

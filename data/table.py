@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 
 ColumnType = Literal["number", "category", "date", "text"]
 Task = Literal["classes", "number"]
@@ -35,6 +35,17 @@ class Column:
     @cached_property
     def whole(self) -> bool:
         return not (self.values % 1 > 0).any()
+
+    @cached_property
+    def by_frequency(self) -> tuple[str, ...]:
+        """Its values as text, the commonest first."""
+        return tuple(map(self.label, self.commonest()))
+
+    def commonest(self, rows: Ints | slice = slice(None)) -> Floats:
+        """The values in these rows, the commonest first."""
+        present = self.values[rows]
+        values, sizes = np.unique(present[~np.isnan(present)], return_counts=True)
+        return values[np.argsort(-sizes, kind="stable")]
 
     @property
     def likely_task(self) -> Task:
