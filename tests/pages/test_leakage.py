@@ -66,7 +66,7 @@ def test_true_accuracy_matches_new_rows():
 @seeds
 def test_folding_a_fitted_tree_repeats_its_training_score(readouts, seed):
     shown = readouts(LAB, tab="folds", seed=seed, depth=7)
-    assert shown.cv_leaky == pytest.approx(shown.train_accuracy)
+    assert shown.cv_leaky == pytest.approx(shown.train_accuracy, abs=0.002)  # the folds differ in size by a row
     assert shown.cv_leaky > shown.cv_honest + 0.05
 
 
