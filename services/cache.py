@@ -1,61 +1,102 @@
-"""Where results are kept: each process's bounded memory, in front of a cache that all processes share."""
+"""Where results are kept: each process's bounded memory, in front of caches that all processes share."""
 
-import logging
 import pickle
 import sys
 import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-import diskcache
 from cachetools import LRUCache
 from flask import Flask
 from flask_caching import Cache
 from flask_caching.backends.base import BaseCache
 
 from services.config import Config
+from services.folders import BoundedFolder
+from services.outages import Breaker, Unavailable, connect_redis, seal, unseal
 
-log = logging.getLogger(__name__)
+LEAVE_FREE = 64 << 20  # the end of the disk is for stored tables and jobs
+REDIS_SECONDS = 30 * 86_400  # with an expiry, Redis's volatile-lru policy may evict an entry
+TURN_SECONDS = 3  # the longest wait for another process, which may have died
 
 
 class BoundedDiskCache(BaseCache):
-    """A Flask-Caching backend that is bounded in bytes. Its own file cache counts files."""
+    """A Flask-Caching backend for bytes, bounded in bytes. Its own file cache counts files."""
 
-    def __init__(self, folder: str, size_limit: int) -> None:
+    def __init__(self, folder: Path, size_limit: int) -> None:
         super().__init__(default_timeout=0)
-        self._disk = diskcache.Cache(folder, timeout=2, size_limit=size_limit, sqlite_mmap_size=0)
-        self._disk.close()  # a connection must not cross a fork; each thread opens its own
+        self._files = BoundedFolder(folder, size_limit, LEAVE_FREE)
 
     @classmethod
     def factory(cls, app: Flask, config: dict[str, Any], args: list[Any], kwargs: dict[str, Any]) -> BaseCache:
         return cls(config["CACHE_DIR"], config["CACHE_SIZE_LIMIT"])
 
-    def get(self, key: str) -> Any:
-        return self._disk.get(key)
+    def get(self, key: str) -> bytes | None:
+        return self._files.read(key)
 
-    def set(self, key: str, value: Any, timeout: Any = None) -> bool:
-        stored = self._disk.set(key, value, expire=timeout or None)
-        self._disk.cull()
-        return bool(stored)
+    def set(self, key: str, value: bytes, timeout: Any = None) -> bool:
+        if len(value) > self._files.limit // 2:  # it would push out everything else
+            return False
+        self._files.write(key, value)
+        return True
 
-    def add(self, key: str, value: Any, timeout: Any = None) -> bool:
-        return bool(self._disk.add(key, value, expire=timeout or None))
+    def add(self, key: str, value: bytes, timeout: Any = None) -> bool:
+        path = self._files.path / key
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):
+            if timeout and time.time() - path.stat().st_mtime > timeout:
+                path.unlink()
+        with suppress(FileExistsError), path.open("xb") as file:
+            file.write(value)
+            return True
+        return False
 
     def delete(self, key: str) -> bool:
-        return bool(self._disk.delete(key))
+        self._files.delete(key)
+        return True
+
+
+class _Shared:
+    """One shared cache. A folder that is full or read-only can still be read, so the two fail apart."""
+
+    def __init__(self, name: str, server: Flask, options: dict[str, Any]) -> None:
+        self.cache = Cache(server, with_jinja2_ext=False, config=options).cache
+        self.reading, self.writing = Breaker(f"Reading {name}"), Breaker(f"Writing {name}")
+
+    def get(self, key: str) -> bytes | None:
+        with suppress(Unavailable):
+            return unseal(key, self.reading(lambda: self.cache.get(key)))
+        return None
+
+    def change(self, action: Callable[[BaseCache], Any], otherwise: bool) -> bool:
+        with suppress(Unavailable):
+            return bool(self.writing(lambda: action(self.cache)))
+        return otherwise
 
 
 class Results:
-    """A failure of the shared cache costs a recomputation and nothing more."""
+    """A failure of a shared cache costs a recomputation and nothing more."""
 
     def __init__(self, server: Flask, config: Config) -> None:
         self._memory: LRUCache[str, tuple[Any, int]] = LRUCache(config.memory_mb << 20, getsizeof=lambda e: e[1])
         self._lock = threading.Lock()
-        options = {
+        on_disk = {
             "CACHE_TYPE": f"{__name__}.BoundedDiskCache",
-            "CACHE_DIR": str(config.home / "cache"),
+            "CACHE_DIR": config.scratch_folder / "cache",
             "CACHE_SIZE_LIMIT": config.cache_mb << 20,
         }
-        self._shared = Cache(server, with_jinja2_ext=False, config=options).cache
+        self._shared = [_Shared("the cache folder", server, on_disk)]
+        if config.redis_url:  # the folder still serves what the image was warmed with, and stands in during an outage
+            in_redis = {
+                "CACHE_TYPE": "RedisCache",
+                "CACHE_REDIS_HOST": connect_redis(config.redis_url.get_secret_value()),
+                "CACHE_KEY_PREFIX": "glassbox:cache:",
+                "CACHE_DEFAULT_TIMEOUT": REDIS_SECONDS,
+            }
+            self._shared.insert(0, _Shared("the Redis cache", server, in_redis))
 
     def recall(self, key: str) -> Any:
         """From this process's memory, or None."""
@@ -69,18 +110,30 @@ class Results:
                 self._memory[key] = result, size
 
     def fetch(self, key: str) -> Any:
-        """From the shared cache, or None."""
-        try:
-            return self._shared.get(key)
-        except Exception as error:
-            log.warning("The shared cache could not be read: %r", error)
-            return None
+        """From a shared cache, or None."""
+        for shared in self._shared:
+            if content := shared.get(key):
+                return pickle.loads(content)
+        return None
 
     def store(self, key: str, result: Any) -> None:
+        sealed = seal(key, pickle.dumps(result, protocol=5))
+        for shared in self._shared:
+            if shared.change(lambda cache: cache.set(key, sealed), otherwise=False):
+                return
+
+    @contextmanager
+    def turn(self, key: str) -> Iterator[None]:
+        """Waits while another process has the turn for this key, and so is computing its result."""
+        shared, name, deadline = self._shared[0], f"{key}-turn", time.monotonic() + TURN_SECONDS
+        while not shared.change(lambda cache: cache.add(name, b"", TURN_SECONDS), otherwise=True):
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.005)
         try:
-            self._shared.set(key, result, timeout=0)
-        except Exception as error:
-            log.warning("The shared cache could not be written: %r", error)
+            yield
+        finally:
+            shared.change(lambda cache: cache.delete(name), otherwise=True)
 
 
 def _size_in_bytes(result: Any) -> int:

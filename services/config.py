@@ -1,10 +1,21 @@
 """The `GLASSBOX_*` variables."""
 
 import os
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -16,6 +27,7 @@ class Config(BaseModel):
         user_data_path("glassbox", appauthor=False), description="Folder for stored tables, the cache and job state."
     )
     course: Path | None = Field(None, description="The instructor's folder. Default: course/ in GLASSBOX_HOME.")
+    scratch: Path | None = Field(None, description="Folder for all that can be recomputed. Default: GLASSBOX_HOME.")
     tables_mb: PositiveInt = Field(2048, description="Size limit of all stored tables.")
     prefix: str = Field("/", pattern=r"^[\w/.~-]*$", description="Path under which the app is served, such as /ml/.")
     web_workers: PositiveInt | None = Field(None, description="Web processes. Default: one per core, at most 8.")
@@ -23,11 +35,38 @@ class Config(BaseModel):
     job_seconds: PositiveFloat = Field(300, description="Time limit of one job.")
     cache_mb: PositiveInt = Field(1024, description="Size limit of the shared result cache.")
     memory_mb: PositiveInt = Field(64, description="Size limit of each web process's own result cache.")
+    queue_limit: PositiveInt = Field(300, description="The most jobs that may wait or run at once.")
+    redis_url: SecretStr | None = Field(None, description="Redis for the shared cache and for jobs on Celery.")
+    proxies: NonNegativeInt = Field(0, description="How many proxies in front add X-Forwarded-* headers.")
+    embed_sites: str = Field("", description="Sites that may show the labs in a frame, separated by spaces or commas.")
+    passcode: SecretStr | None = Field(None, description="Asked for before anything but /healthz is served.")
+    log_requests: bool = Field(False, description="Whether each request is logged.")
 
     @property
     def course_folder(self) -> Path:
         """Holds data/ and lessons/."""
         return (self.course or self.home / "course").expanduser()
+
+    @property
+    def scratch_folder(self) -> Path:
+        """Holds cache/, compiled/ and jobs/."""
+        return (self.scratch or self.home).expanduser().resolve()
+
+    @field_validator("redis_url")
+    @classmethod
+    def _redis_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("redis://", "rediss://")):
+            raise ValueError("must start with redis:// or rediss://")
+        return url
+
+    @field_validator("embed_sites")
+    @classmethod
+    def _origins(cls, text: str) -> str:
+        sites = [site.rstrip("/") for site in text.replace(",", " ").split()]
+        for site in sites:
+            if not re.fullmatch(r"\*|https?://(\*\.)?[a-zA-Z0-9.-]+(:\d+)?", site):
+                raise ValueError(f"{site!r} is not a site such as https://canvas.example.edu")
+        return " ".join(sites)
 
     @field_validator("home")
     @classmethod

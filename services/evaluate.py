@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from models.errors import CannotFit
 from services import runtime
-from services.jobs.board import JobFailed
+from services.jobs.ledger import JobFailed
 from services.lab import Lab
 from services.settings import Resolved, Values, shorten
 from services.stages import NothingYet, Visit, visiting

@@ -1,7 +1,9 @@
 """Cache keys. Flask-Caching's own use `repr`, under which two large arrays collide and 1 differs from 1.0."""
 
+import copy
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -13,20 +15,35 @@ _KEY = "_stage_key"
 
 
 def call_key(function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> str:
-    text = f"{code_version()} {_canonical(function)} {_canonical(args)} {_canonical(kwargs)}"
+    text = f"{code_version()} {_canonical(function)} {_canonical(args)} {_canonical(sorted(kwargs.items()))}"
     return xxhash.xxh3_128_hexdigest(text.encode(errors="backslashreplace"))
 
 
-def label(result: Any, key: str) -> None:
-    """Let a stage's result stand for itself in later keys, so that it is never hashed."""
-    if is_dataclass(result) and not hasattr(result, _KEY):
-        object.__setattr__(result, _KEY, key)
+def label(value: Any, key: str) -> None:
+    """Let a dataclass be known by this key in later keys, so that it is never hashed."""
+    if _takes_label(value):
+        object.__setattr__(value, _KEY, key)
+
+
+def labelled(result: Any, key: str) -> Any:
+    """A copy is labelled: the original may be reachable another way, where its key must not depend on what has run."""
+    if _takes_label(result):
+        label(result := copy.copy(result), key)
+    return result
+
+
+def _takes_label(value: Any) -> bool:
+    return is_dataclass(value) and hasattr(value, "__dict__") and not hasattr(value, _KEY)
 
 
 def _canonical(value: Any) -> str:
     match value:
-        case None | str() | bool():
-            return repr(value)
+        case str():
+            return repr(str(value))
+        case None | bool() | np.bool_():
+            return str(value)
+        case bytes():
+            return f"bytes{xxhash.xxh3_128_hexdigest(value)}"
         case int() | np.integer():
             return str(value)
         case float() | np.floating():
@@ -35,8 +52,12 @@ def _canonical(value: Any) -> str:
             return f"[{','.join(map(_canonical, value))}]"
         case np.ndarray() if value.dtype != object:
             return f"{value.dtype}{value.shape}{xxhash.xxh3_128_hexdigest(value.tobytes())}"
-        case Mapping():
-            return f"{{{_canonical(sorted(value.items()))}}}"
+        case np.ndarray():
+            return f"object{value.shape}{_canonical(value.tolist())}"
+        case Mapping():  # in order, which a result can depend on
+            return f"{{{_canonical(list(value.items()))}}}"
+        case MethodType():
+            return _canonical([value.__func__, value.__self__])
     if callable(value) and "<" not in getattr(value, "__qualname__", "<"):  # a lambda's name does not identify it
         return f"{value.__module__}.{value.__qualname__}"
     if is_dataclass(value):

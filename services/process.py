@@ -1,6 +1,7 @@
 """Facts and settings of the running process: thread limits, core count, code version."""
 
 import os
+import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -9,6 +10,9 @@ from pathlib import Path
 import xxhash
 
 from services.config import ROOT, Config
+from services.folders import is_writable, temporary_folder, use_version
+
+KEEP_COMPILED_SECONDS = 86_400
 
 
 def prepare_process(config: Config) -> None:
@@ -17,14 +21,24 @@ def prepare_process(config: Config) -> None:
         os.environ[name] = "1"  # cores go to requests, and sums come out the same on every server
     # Numba misses a change in a callee from another file, so each version of the compiled code has its own folder.
     compiled = _digest(path for path in sorted(ROOT.glob("models/**/*.py")) if b"numba" in path.read_bytes())
-    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or config.home / "compiled")
-    os.environ["NUMBA_CACHE_DIR"] = str(folder if folder.name == compiled else folder / compiled)
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or config.scratch_folder / "compiled")
+    folder = folder if folder.name == compiled else folder / compiled
+    if is_writable(folder):
+        use_version(folder, KEEP_COMPILED_SECONDS)
+    else:
+        folder = temporary_folder() / compiled
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+    os.environ["NUMBA_CACHE_DIR"] = str(folder)
 
 
 def worker_count(configured: int | None) -> int:
-    from joblib import cpu_count  # honours a container's quota; imports NumPy
+    if configured:
+        return configured
+    if sys.platform != "linux":  # joblib imports NumPy, which macOS must not load before it forks
+        return min(os.cpu_count() or 1, 8)
+    from joblib import cpu_count  # honours a container's quota
 
-    return configured or min(cpu_count(), 8)
+    return min(cpu_count(), 8)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The cache and the job board of this process, set up once by `create_app`."""
+"""The cache and the jobs of this process, set up once by `create_app`."""
 
 from dataclasses import dataclass
 
@@ -7,16 +7,14 @@ from threadpoolctl import threadpool_limits
 
 from services.cache import Results
 from services.config import Config
-from services.jobs.board import Board, DiskStore
-from services.jobs.pool import LocalPool
-from services.process import code_version, worker_count
+from services.jobs.desk import Desk
 
 
 @dataclass(frozen=True)
 class Runtime:
     config: Config
     results: Results
-    jobs: Board
+    jobs: Desk
 
 
 _current: Runtime | None = None
@@ -25,10 +23,7 @@ _current: Runtime | None = None
 def start(server: Flask, config: Config) -> None:
     global _current
     threadpool_limits(1)  # for a host program that imported NumPy before `create_app` could limit it
-    folder = config.home / "jobs" / code_version()
-    pool = LocalPool(folder, worker_count(config.job_workers), config.job_seconds)
-    _current = Runtime(config, Results(server, config), Board(DiskStore(folder), pool.wake))
-    pool.wake()
+    _current = Runtime(config, Results(server, config), Desk(config))
 
 
 def current() -> Runtime:

@@ -7,20 +7,23 @@ Arguments may be numbers, strings, arrays, module-level functions, and tuples or
 Results are shared between requests, so nothing may change them.
 """
 
+import copy
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, overload
 from weakref import WeakValueDictionary
 
+from models.errors import CannotFit
 from models.progress import Steps, finish
 from services import runtime
 from services.jobs.board import Task
-from services.keys import call_key, label
+from services.keys import call_key, labelled
+from services.visitors import asker
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -80,56 +83,71 @@ def job(function: Callable[P, Any], title: str, *, when: Callable[P, bool] | Non
         visit = _visit.get(None)
         if visit is None or (when and not when(*args, **kwargs)):
             return _compute_once(key, task)
-        result = _look_up(key)
-        return _follow_job(key, task, title, visit) if result is None else result
+        kept = _look_up(key)
+        return kept.open() if kept else _follow_job(key, task, title, visit)
 
     return cached
 
 
+@dataclass(frozen=True)
+class _Kept:
+    """What a call came to. None is a result like any other, and so is a job's finding that there is no model."""
+
+    outcome: Any
+
+    def open(self) -> Any:
+        if isinstance(self.outcome, CannotFit):
+            raise copy.copy(self.outcome)  # the kept one would collect every request's traceback
+        return self.outcome
+
+
 _computing: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _computing_lock = threading.Lock()
+_quick: dict[Callable[..., Any], bool] = {}  # whether each function's last call was too quick to be worth sharing
 
 
 def _compute_once(key: str, task: Task) -> Any:
     results = runtime.current().results
-    if (result := results.recall(key)) is not None:
-        return result
+    if kept := results.recall(key):
+        return kept.open()
     with _computing_lock:
         turn = _computing.setdefault(key, threading.RLock())
-    with turn:  # equal requests wait for the first one
-        if (result := _look_up(key)) is None:
+    # Equal requests wait for the first one: in this process and, unless the work is quick, in all the others.
+    with turn, nullcontext() if _quick.get(task.function) else results.turn(key):
+        if not (kept := _look_up(key)):
             started = time.thread_time()
             result = finish(task.start())
-            _keep(key, result, share=time.thread_time() - started > WORTH_SHARING_SECONDS)
-    return result
+            quick = _quick[task.function] = time.thread_time() - started < WORTH_SHARING_SECONDS
+            kept = _keep(key, result, share=not quick)
+    return kept.open()
 
 
-def _look_up(key: str) -> Any:
+def _look_up(key: str) -> _Kept | None:
     results = runtime.current().results
-    result = results.recall(key)
-    if result is None and (result := results.fetch(key)) is not None:
-        results.remember(key, result)
-    return result
+    kept = results.recall(key)
+    if not kept and (kept := results.fetch(key)):
+        results.remember(key, kept)
+    return kept
 
 
-def _keep(key: str, result: Any, *, share: bool) -> None:
-    results = runtime.current().results
-    label(result, key)
-    results.remember(key, result)
+def _keep(key: str, outcome: Any, *, share: bool) -> _Kept:
+    results, kept = runtime.current().results, _Kept(labelled(outcome, key))
+    results.remember(key, kept)
     if share:
-        results.store(key, result)
+        results.store(key, kept)
+    return kept
 
 
 def _follow_job(key: str, task: Task, title: str, visit: Visit) -> Any:
-    board = runtime.current().jobs
-    status = None if visit.cancelled else board.watch(key, task, visit.watcher, start=visit.settled)
+    jobs = runtime.current().jobs
+    status = None if visit.cancelled else jobs.watch(key, task, asker(visit.watcher), start=visit.settled)
     if status is None:
         visit.put_off = True
         raise NothingYet
-    if status.done:
-        _keep(key, status.result, share=True)
-        return status.result
-    visit.waiting_for[key] = title if status.started else "Waiting for a free worker", status.share
+    if status.state == "done":
+        return _keep(key, status.result, share=True).open()
+    waits = {"held": "Waiting for your other computations", "queued": "Waiting for a free worker"}
+    visit.waiting_for[key] = waits.get(status.state, title), status.share
     if status.result is None:
         raise NothingYet
     return status.result

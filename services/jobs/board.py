@@ -1,31 +1,20 @@
-"""The state of every job, shared by all web workers and job workers.
+"""The state of every job, shared by all web workers and pools. A poll only reads, unless its watch needs renewing."""
 
-A job lives while somebody watches it. Each poll renews the watch, so a closed tab or a cancel detaches one visitor,
-and the job stops when the last has gone.
-"""
-
+import pickle
 import time
 import uuid
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal, Protocol
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal, TypeVar
 
-import diskcache
+from services.jobs.ledger import Asker, Entry, JobFailed, Ledger, admits, next_in_turn, tidy
+from services.jobs.stores import Store
+from services.outages import seal, unseal
 
-from models.errors import CannotFit
+R = TypeVar("R")
 
-WATCH_SECONDS = 20  # a visitor who has not polled for this long has gone
-SILENCE_SECONDS = 8  # a worker that has not reported for this long has died
-KEEP_SECONDS = 900
-KEEP_FAILURE_SECONDS = 10  # long enough for every watcher to hear of it; then the job may be tried again
-QUEUE_LIMIT = 100
-ATTEMPTS = 2
-
-
-class JobFailed(Exception):
-    """The job gave no answer for a reason that lies with the server. The message is for the student."""
+RENEW_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -40,168 +29,182 @@ class Task:
 
 @dataclass(frozen=True)
 class Status:
-    started: bool
-    done: bool
-    share: float
-    result: Any  # partial until done
-
-
-@dataclass
-class _Record:
-    run: str = field(default_factory=lambda: uuid.uuid4().hex)  # tells a restarted job from its earlier run
-    state: Literal["queued", "running", "done", "failed"] = "queued"
-    watchers: dict[str, float] = field(default_factory=dict)  # → time of the last poll
+    state: Literal["held", "queued", "running", "done"]  # held: until the visitor's other jobs make room
     share: float = 0.0
-    heard: float = 0.0
-    attempt: int = 1
-    error: Exception | None = None
-
-    def is_watched(self) -> bool:
-        return any(time.time() - seen < WATCH_SECONDS for seen in self.watchers.values())
+    result: Any = None  # partial until done; then the result, or the CannotFit that the task raised
 
 
 @dataclass(frozen=True)
 class Claim:
+    """One run of one job. Pools pass tasks and results on unopened, so they need not load the models."""
+
     key: str
-    run: str
-    task: Task
-
-
-class Store(Protocol):
-    """The little that the board needs from a place that all processes reach."""
-
-    def get(self, key: str) -> Any: ...
-    def set(self, key: str, value: Any, seconds: float) -> None: ...
-    def delete(self, key: str) -> None: ...
-    def lock(self) -> AbstractContextManager[Any]: ...
-
-
-class DiskStore:
-    def __init__(self, folder: Path) -> None:
-        self._disk = diskcache.Cache(str(folder), timeout=10, sqlite_mmap_size=0)
-        self._disk.close()  # a connection must not cross a fork; each thread opens its own
-
-    def get(self, key: str) -> Any:
-        return self._disk.get(key)
-
-    def set(self, key: str, value: Any, seconds: float) -> None:
-        self._disk.set(key, value, expire=seconds, retry=True)
-
-    def delete(self, key: str) -> None:
-        self._disk.delete(key, retry=True)
-
-    def lock(self) -> AbstractContextManager[Any]:
-        return self._disk.transact(retry=True)
+    id: str
+    run: int
+    task: bytes
 
 
 class Board:
-    def __init__(self, store: Store, wake: Callable[[], None] = lambda: None) -> None:
-        """`wake` is all that a runner provides: it sees to it that some worker soon calls `run_next`."""
-        self._store = store
-        self._wake = wake
+    def __init__(self, store: Store, wake: Callable[[], None] = lambda: None, limit: int = 300) -> None:
+        """`wake` is all that a pool provides: it sees to it that some runner soon calls `claim`."""
+        self._store, self.wake, self._limit = store, wake, limit
 
     # What web workers call
 
-    def watch(self, key: str, task: Task, watcher: str, *, start: bool = True) -> Status | None:
-        """Join the job with this key, starting it if need be. Raises the job's error if it has failed."""
-        with self._store.lock():
-            record = self._store.get(f"job:{key}")
-            if record and record.state == "running" and time.time() - record.heard > SILENCE_SECONDS:
-                record = self._restart(key, task, record)
-            elif record is None:
-                if not start:
-                    return None
-                record = self._enqueue(key, task, _Record())
-            if record.state in ("queued", "running"):
-                record.watchers[watcher] = time.time()
-                self._save(key, record)
-        if record.error:
-            raise record.error
-        if record.state == "queued":
-            self._wake()
-        result = self._store.get(f"{'result' if record.state == 'done' else 'partial'}:{record.run}")
-        if record.state == "done" and result is None:  # evicted: the next poll starts afresh
-            self._store.delete(f"job:{key}")
-        return Status(record.state != "queued", record.state == "done" and result is not None, record.share, result)
+    def watch(self, key: str, task: Task, asker: Asker, *, start: bool = True) -> Status | None:
+        """Join the job with this key, starting it if need be. Raises JobFailed if it has failed."""
+        entry = self._read().get(key)
+        if entry is None or entry.expired:
+            if not start:
+                return None
+            entry = self._start(key, task, asker) if admits(self._read(), asker, self._limit) else None
+        elif entry.silent or (entry.unfinished and time.time() - entry.watchers.get(asker.watcher, 0) > RENEW_SECONDS):
+            entry = self._change(lambda ledger: _join(ledger.get(key), asker))
+        return self._status(key, entry) if entry else Status("held")
 
     def watch_only(self, watcher: str, keys: Collection[str]) -> None:
         """Detach the watcher from each of its jobs that is not among `keys`."""
-        if set(self._store.get(f"watcher:{watcher}") or ()) == set(keys):
-            return
-        with self._store.lock():
-            for key in set(self._store.get(f"watcher:{watcher}") or ()) - set(keys):
-                if (record := self._store.get(f"job:{key}")) and record.state in ("queued", "running"):
-                    record.watchers.pop(watcher, None)
-                    self._save(key, record)
-            self._store.set(f"watcher:{watcher}", list(keys), KEEP_SECONDS)
 
-    # What job workers call
+        def left(ledger: Ledger) -> list[Entry]:
+            return [entry for key, entry in ledger.items() if watcher in entry.watchers and key not in keys]
+
+        if left(self._read()):
+            self._change(lambda ledger: [entry.watchers.pop(watcher) for entry in left(ledger)])
+
+    def counts(self) -> dict[str, int]:
+        states = [entry.state for entry in self._read().values() if not entry.expired]
+        return {state: states.count(state) for state in ("queued", "running")}
+
+    # What runners call
 
     def claim(self) -> Claim | None:
-        """Take the oldest job that somebody still waits for."""
-        if not self._store.get("queue"):
-            return None
-        with self._store.lock():
-            queue = self._waiting()
-            self._store.set("queue", queue[1:], KEEP_SECONDS)
-            if not queue:
+        """Take the job whose turn it is."""
+
+        def take(ledger: Ledger) -> tuple[str, Entry] | None:
+            if (key := next_in_turn(ledger)) is None:
                 return None
-            record = self._store.get(f"job:{queue[0]}")
-            record.state, record.heard = "running", time.time()
-            self._save(queue[0], record)
-        task = self._store.get(f"task:{record.run}")
-        self._store.delete(f"task:{record.run}")
-        return task and Claim(queue[0], record.run, task)
+            entry = ledger[key]
+            entry.state, entry.heard, entry.run = "running", time.time(), entry.run + 1
+            return key, entry
 
-    def report(self, claim: Claim, share: float | None = None, partial: Any = None) -> bool:
-        """Say that the worker is alive, and how far it is. False tells it to stop."""
-        if partial is not None:
-            self._store.set(f"partial:{claim.run}", partial, KEEP_SECONDS)
-        with self._store.lock():
-            if (record := self._running(claim)) is None:
-                return False
-            record.heard = time.time()
-            record.share = record.share if share is None else share
-            return self._save(claim.key, record)
+        while any(entry.state == "queued" for entry in self._read().values()) and (taken := self._change(take)):
+            key, entry = taken
+            if task := self._get(f"task-{entry.id}"):
+                return Claim(key, entry.id, entry.run, task)
+            self._forget(key, entry)
+        return None
 
-    def conclude(self, claim: Claim, result: Any = None, error: CannotFit | JobFailed | None = None) -> None:
-        if error is None:
-            self._store.set(f"result:{claim.run}", result, KEEP_SECONDS)
-        with self._store.lock():
-            if record := self._running(claim):
-                record.state, record.error = "failed" if error else "done", error
-                self._save(claim.key, record)
-        self._store.delete(f"partial:{claim.run}")
+    def is_wanted(self, claim: Claim) -> bool:
+        entry = _claimed(self._read(), claim)
+        return entry is not None and not entry.expired
 
-    def _running(self, claim: Claim) -> _Record | None:
-        record = self._store.get(f"job:{claim.key}")
-        return record if record and record.run == claim.run and record.state == "running" else None
+    def report(self, claim: Claim, share: float, partial: bytes | None = None) -> None:
+        """Say that the job is alive, and how far it is."""
 
-    def _waiting(self) -> list[str]:
-        records = ((key, self._store.get(f"job:{key}")) for key in dict.fromkeys(self._store.get("queue") or ()))
-        return [key for key, record in records if record and record.state == "queued" and self._save(key, record)]
+        def note(entry: Entry) -> None:
+            entry.heard, entry.share = time.time(), share
 
-    def _enqueue(self, key: str, task: Task, record: _Record) -> _Record:
-        queue = self._waiting()
-        if len(queue) >= QUEUE_LIMIT:
-            raise JobFailed("The server's queue of long computations is full. Try again in a minute.")
-        self._store.set(f"task:{record.run}", task, KEEP_SECONDS)
-        self._store.set("queue", [*queue, key], KEEP_SECONDS)
-        return record
+        self._tell(claim, note, "partial", partial)
 
-    def _restart(self, key: str, task: Task, dead: _Record) -> _Record:
-        if dead.attempt < ATTEMPTS:
-            return self._enqueue(key, task, _Record(watchers=dead.watchers, attempt=dead.attempt + 1))
-        dead.state = "failed"
-        dead.error = JobFailed("This computation stopped its worker twice. Try smaller settings.")
-        self._save(key, dead)
-        return dead
+    def conclude(self, claim: Claim, outcome: bytes) -> None:
+        self._tell(claim, Entry.finish, "result", outcome)
 
-    def _save(self, key: str, record: _Record) -> bool:
-        """Store the record or, if its job is unfinished and unwatched, drop it and return False."""
-        if record.state in ("queued", "running") and not record.is_watched():
-            for name in (f"job:{key}", f"task:{record.run}", f"partial:{record.run}"):
-                self._store.delete(name)
-            return False
-        self._store.set(f"job:{key}", record, KEEP_FAILURE_SECONDS if record.error else KEEP_SECONDS)
-        return True
+    def fail(self, claim: Claim, message: str) -> None:
+        self._tell(claim, lambda entry: entry.finish(message))
+
+    def give_back(self, claim: Claim, *, died: bool) -> None:
+        self._tell(claim, lambda entry: entry.requeue(died=died))
+
+    def tidy(self) -> None:
+        if any(entry.expired for entry in self._read().values()):
+            self._change(lambda ledger: None)
+
+    def _start(self, key: str, task: Task, asker: Asker) -> Entry | None:
+        def add(ledger: Ledger) -> Entry | None:
+            if key not in ledger and admits(ledger, asker, self._limit):
+                ledger[key] = Entry(id, asker)
+            return _join(ledger.get(key), asker)
+
+        id, entry = uuid.uuid4().hex, None
+        self._put(f"task-{id}", pickle.dumps(task, protocol=5))
+        try:
+            entry = self._change(add)
+            return entry
+        finally:
+            if entry is None or entry.id != id:  # refused, or an equal request came first
+                self._store.delete(f"task-{id}")
+
+    def _status(self, key: str, entry: Entry) -> Status:
+        if entry.state == "failed":
+            raise JobFailed(entry.failure)
+        if entry.state == "queued":
+            self.wake()
+            return Status("queued")
+        parcel = self._get(f"{'result' if entry.state == 'done' else 'partial'}-{entry.id}")
+        if parcel is None and entry.state == "done":  # evicted or damaged
+            self._forget(key, entry)
+            return Status("queued")
+        return Status(entry.state, entry.share, pickle.loads(parcel) if parcel else None)
+
+    def _forget(self, key: str, lost: Entry) -> None:
+        """The next poll starts the job afresh."""
+        self._change(lambda ledger: key in ledger and ledger[key].id == lost.id and ledger.pop(key))
+        self._delete_parcels(lost.id)
+
+    def _tell(self, claim: Claim, edit: Callable[[Entry], None], kind: str = "", parcel: bytes | None = None) -> None:
+        def apply(ledger: Ledger) -> bool:
+            if entry := _claimed(ledger, claim):
+                edit(entry)
+            return claim.key in ledger and ledger[claim.key].id == claim.id
+
+        if parcel is not None:
+            self._put(f"{kind}-{claim.id}", parcel)
+        if not self._change(apply):
+            self._delete_parcels(claim.id)
+
+    def _read(self) -> Ledger:
+        """Not to be changed: threads share it."""
+        return _last_opened(self._store.ledger())
+
+    def _change(self, edit: Callable[[Ledger], R]) -> R:
+        def change(stored: bytes | None) -> tuple[bytes, tuple[R, list[Entry]]]:
+            ledger = _open(stored)
+            dropped = tidy(ledger)
+            result = edit(ledger)
+            dropped += tidy(ledger)
+            return seal("ledger", pickle.dumps(ledger)), (result, dropped)
+
+        result, dropped = self._store.change_ledger(change)
+        for entry in dropped:
+            self._delete_parcels(entry.id)
+        return result
+
+    def _get(self, name: str) -> bytes | None:
+        return unseal(name, self._store.get(name))
+
+    def _put(self, name: str, parcel: bytes) -> None:
+        self._store.put(name, seal(name, parcel))
+
+    def _delete_parcels(self, id: str) -> None:
+        for kind in ("task", "partial", "result"):
+            self._store.delete(f"{kind}-{id}")
+
+
+def _open(stored: bytes | None) -> Ledger:
+    """A lost or damaged ledger is an empty one: each watcher's next poll puts its job back."""
+    content = unseal("ledger", stored)
+    return pickle.loads(content) if content else {}
+
+
+_last_opened = lru_cache(maxsize=4)(_open)
+
+
+def _join(entry: Entry | None, asker: Asker) -> Entry | None:
+    if entry and entry.unfinished:
+        entry.watchers[asker.watcher] = time.time()
+    return entry
+
+
+def _claimed(ledger: Ledger, claim: Claim) -> Entry | None:
+    entry = ledger.get(claim.key)
+    return entry if entry and (entry.id, entry.run, entry.state) == (claim.id, claim.run, "running") else None

@@ -1,7 +1,7 @@
-"""The local pool of job workers.
+"""The local pool: one small process with a runner for each job worker.
 
-Each worker holds a lock on one of a fixed number of slot files for as long as it lives. Any web worker may fill a
-free slot, so the pool stays bounded and heals itself with no supervisor that could die.
+It holds a lock in the board's folder for as long as it lives. Any web worker starts it when the lock is free, so
+there is one pool however many web workers there are, and it comes back if it is killed.
 """
 
 import os
@@ -10,63 +10,74 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 from filelock import FileLock, Timeout
 
-from services.config import ROOT
+from services.folders import use_version
+from services.jobs.board import Board
+from services.jobs.run import Runner
+from services.jobs.stores import DiskStore
+from services.outages import Unavailable
+
+KEEP_OTHER_VERSIONS_SECONDS = 60  # a living pool marks its folder far more often
 
 
 class LocalPool:
     def __init__(self, folder: Path, size: int, time_limit: float) -> None:
-        self._slots = [folder / f"slot-{number}.lock" for number in range(size)]
-        self._arguments = [str(time_limit), str(os.getpid())]  # the workers end when this process does
-        self._children: list[subprocess.Popen[bytes]] = []
-        self._checked = -1e9
+        self._folder = folder
+        # The pool ends when this process does. Web workers that are forked from it may come and go.
+        self._command = [sys.executable, "-m", __name__, str(folder), str(size), str(time_limit), str(os.getpid())]
+        self._child: subprocess.Popen[bytes] | None = None
+        self._waking = threading.Lock()
 
     def wake(self) -> None:
-        if time.monotonic() - self._checked < 0.5:
-            return
-        self._checked = time.monotonic()
-        self._children = [child for child in self._children if child.poll() is None]
-        for slot in self._slots:
-            try:
-                with FileLock(slot, timeout=0):
+        with self._waking, suppress(OSError):  # the lock is held, or the folder fails and the board will say so
+            if self._child is None or self._child.poll() is not None:
+                self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with FileLock(self._folder / "pool.lock", timeout=0):
                     pass
-            except Timeout:
-                continue
-            command = [sys.executable, "-m", __name__, str(slot), *self._arguments]
-            self._children.append(subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL))
+                self._child = subprocess.Popen(self._command, cwd=Path(__file__).parents[2], stdin=subprocess.DEVNULL)
 
 
-def _work(slot: Path, time_limit: float, owner: int) -> None:
+def _work(lock: Path, size: int, time_limit: float, owner: psutil.Process) -> None:
+    closing, store = threading.Event(), DiskStore(lock.parent)
+    board = Board(store)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server; this process follows it
-    threading.Thread(target=_exit_with, args=(owner,), daemon=True).start()
-    import sklearn.ensemble  # noqa: F401  # loaded now, so that the first job starts at once
+    signal.signal(signal.SIGTERM, lambda *_: closing.set())
 
-    from services.jobs.board import Board, DiskStore
-    from services.jobs.run import run_next
+    def run_jobs() -> None:
+        runner = Runner(board, time_limit, closing)
+        while not closing.is_set():
+            if not runner.run_next():
+                time.sleep(0.02)
+        runner.close()
 
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))  # sliders come first
-    board = Board(DiskStore(slot.parent))
-    while True:
-        if not run_next(board, time_limit):
-            time.sleep(0.02)
-
-
-def _exit_with(owner: int) -> None:
+    threads = [threading.Thread(target=run_jobs) for _ in range(size)]
+    for thread in threads:
+        thread.start()
     try:
-        process = psutil.Process(owner)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+        held = lock.stat().st_ino  # if the folder is deleted, another pool takes over with a new lock
+        while _is_alive(owner) and lock.stat().st_ino == held and all(thread.is_alive() for thread in threads):
+            use_version(lock.parent, KEEP_OTHER_VERSIONS_SECONDS)
+            with suppress(Unavailable):
+                board.tidy()
+                store.sweep()
             time.sleep(0.25)
     finally:
-        os._exit(0)
+        closing.set()
+        for thread in threads:
+            thread.join()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
 
 if __name__ == "__main__":
-    try:
-        with FileLock(sys.argv[1], timeout=0.2):
-            _work(Path(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]))
-    except Timeout:
-        pass  # another worker took the slot first
+    lock_file = Path(sys.argv[1]) / "pool.lock"
+    # Another pool came first, the folder has gone, or the server has.
+    with suppress(Timeout, FileNotFoundError, psutil.NoSuchProcess), FileLock(lock_file, timeout=0.2):
+        _work(lock_file, int(sys.argv[2]), float(sys.argv[3]), psutil.Process(int(sys.argv[4])))

@@ -1,75 +1,107 @@
-"""Running one job from the board. Every kind of worker process calls `run_next`."""
+"""Running jobs from the board, one at a time. The local pool and the Celery worker are both made of runners."""
 
-import faulthandler
 import logging
-import os
-import sys
+import multiprocessing
 import threading
 import time
-from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
-from models.errors import CannotFit
-from services.jobs.board import Board, Claim, JobFailed
+from services.jobs.board import Board, Claim
+from services.jobs.compute import STOP, compute_for
+from services.outages import Unavailable
 
 log = logging.getLogger(__name__)
 
-REPORT_SECONDS = 0.08
-GRACE_SECONDS = 1.5  # about what a fresh worker takes to start, so waiting longer for a stopped job gains nothing
+HEARTBEAT_SECONDS = 1
+GRACE_SECONDS = 2  # about what a fresh process takes to start, so waiting longer for a stopped job gains nothing
+LOADING_SECONDS = 300  # importing, and perhaps compiling, does not count against a job's time limit
 
 
-class _Stopped(Exception):
-    pass
+class Runner:
+    """Supervises one computing process. It stays responsive whatever that process does."""
 
+    def __init__(self, board: Board, time_limit: float, closing: threading.Event) -> None:
+        self._board, self._time_limit, self._closing = board, time_limit, closing
+        self._sender = ThreadPoolExecutor(1)  # a large task fills the pipe until the process is ready to read it
+        self._spawn()
 
-def run_next(board: Board, time_limit: float) -> bool:
-    """Run the oldest waiting job, if there is one. Ends the process if that job will not stop when told to."""
-    claim = board.claim()
-    if claim is None:
-        return False
-    stop, ended = threading.Event(), threading.Event()
-    threading.Thread(target=_supervise, args=(board, claim, time_limit, stop, ended), daemon=True).start()
-    # The supervisor needs the interpreter lock, which compiled code can hold for ever. This timer does not.
-    faulthandler.dump_traceback_later(time_limit + 2 * GRACE_SECONDS, exit=True, file=sys.__stderr__ or 2)
-    try:
-        board.conclude(claim, _run(board, claim, stop))
-    except _Stopped:
-        pass
-    except CannotFit as error:
-        board.conclude(claim, error=error)
-    except Exception:
-        log.exception("A job failed")
-        board.conclude(claim, error=JobFailed("This computation failed on the server. Its log has the cause."))
-    finally:
-        ended.set()
-        faulthandler.cancel_dump_traceback_later()
-    return True
-
-
-def _run(board: Board, claim: Claim, stop: threading.Event) -> Any:
-    steps = claim.task.start()
-    if not isinstance(steps, Generator):
-        return steps
-    next_report = 0.0
-    while not stop.is_set():
+    def run_next(self) -> bool:
+        """Run the job whose turn it is, if there is one."""
         try:
-            progress = next(steps)
-        except StopIteration as end:
-            return end.value
-        if (now := time.monotonic()) >= next_report:
-            board.report(claim, progress.share, progress.partial() if progress.partial else None)
-            # Reports take at most a tenth of the time, however large the partial result is.
-            next_report = now + max(REPORT_SECONDS, 10 * (time.monotonic() - now))
-    raise _Stopped
+            claim = None if self._closing.is_set() else self._board.claim()
+            if claim:
+                self._run(claim)
+        except Unavailable:  # the watchers put the job back, here or on their standby board
+            return False
+        return claim is not None
 
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
 
-def _supervise(board: Board, claim: Claim, time_limit: float, stop: threading.Event, ended: threading.Event) -> None:
-    deadline = time.monotonic() + time_limit
-    while not ended.wait(0.1):
-        if time.monotonic() > deadline:
-            message = f"This computation passed the server's limit of {time_limit:g} seconds. Try smaller settings."
-            board.conclude(claim, error=JobFailed(message))
-        if not board.report(claim):
-            stop.set()
-            if not ended.wait(GRACE_SECONDS):
-                os._exit(1)
+    def _run(self, claim: Claim) -> None:
+        if not self._process.is_alive():
+            self._spawn()
+        self._sender.submit(self._pipe.send_bytes, claim.task)
+        self._busy = True
+        try:
+            self._supervise(claim)
+        except (EOFError, OSError):
+            log.warning("A job's process died")
+            self.close()
+            self._busy = False
+            self._board.give_back(claim, died=not self._closing.is_set())
+        finally:
+            if self._busy:
+                self._stop()
+
+    def _supervise(self, claim: Claim) -> None:
+        board, share, reported = self._board, 0.0, time.monotonic()
+        deadline = time.monotonic() + LOADING_SECONDS
+        while board.is_wanted(claim):
+            kind, new_share, parcel = self._receive()
+            now = time.monotonic()
+            if kind == "done":
+                return board.conclude(claim, parcel)
+            if kind == "failed":
+                return board.fail(claim, "This computation failed on the server. Its log has the cause.")
+            if self._closing.is_set():
+                return board.give_back(claim, died=False)
+            if kind == "started":
+                deadline = now + self._time_limit
+            if now > deadline:
+                limit = f"{self._time_limit:g} seconds"
+                return board.fail(
+                    claim, f"This computation passed the server's limit of {limit}. Try smaller settings."
+                )
+            if kind == "progress" or now - reported > HEARTBEAT_SECONDS:
+                share, reported = max(share, new_share), now
+                board.report(claim, share, parcel)
+        return None
+
+    def _receive(self) -> tuple[str, float, Any]:
+        message = self._pipe.recv() if self._pipe.poll(0.1) else ("", 0.0, None)
+        self._busy = message[0] not in ("done", "failed", "stopped")
+        return message
+
+    def _stop(self) -> None:
+        """Ask first: a process that stops by itself keeps what it has loaded."""
+        self._sender.submit(self._pipe.send_bytes, STOP)
+        deadline = time.monotonic() + GRACE_SECONDS
+        with suppress(EOFError, OSError):
+            while self._busy and time.monotonic() < deadline and not self._closing.is_set():
+                self._receive()
+        if self._busy:
+            self.close()
+            if not self._closing.is_set():
+                self._spawn()
+
+    def _spawn(self) -> None:
+        context = multiprocessing.get_context("spawn")  # this process has threads, so it must not fork
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=compute_for, args=(far_end,), daemon=True)
+        self._process.start()
+        self._busy = False
+        far_end.close()
