@@ -1,21 +1,32 @@
 """The HTTP endpoints beside Dash's own."""
 
+import threading
 import time
 
 from flask import Blueprint, Flask, Response, abort, redirect, request
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
-from services import export, live
+from services import export, live, runtime
 from services.config import Config
 from services.lab import Lab, find_lab
+from services.passcode import add_passcode
+from services.policy import add_policy
+from services.process import code_version
+from services.request_log import add_request_log
 
 LIVE_REQUEST_BYTES = 200_000
+
+# A web worker has many threads, for slow connections. Only a few compute at once, so that requests end in order.
+_computing = threading.Semaphore(4)
 
 routes = Blueprint("glassbox", __name__)
 
 
 def add_routes(server: Flask, config: Config) -> None:
+    add_request_log(server, config)
+    add_policy(server, config)
+    add_passcode(server, config)
     server.register_blueprint(routes, url_prefix=config.prefix.rstrip("/"))
     if config.prefix != "/":
         server.add_url_rule("/healthz", view_func=healthz)
@@ -24,19 +35,21 @@ def add_routes(server: Flask, config: Config) -> None:
 
 @routes.get("/healthz")
 def healthz() -> Response:
-    return export.json_response({"status": "ok"})
+    """Well while sliders work, which they do with no shared cache and no pool."""
+    return export.json_response({"status": "ok", "release": code_version(), "jobs": runtime.current().jobs.health()})
 
 
 @routes.post("/live/<part>/<name>")
 def live_update(part: str, name: str) -> Response:
-    started = time.perf_counter()
     request.max_content_length = LIVE_REQUEST_BYTES
     try:
         asked = live.LiveRequest.model_validate_json(request.get_data())
     except ValidationError as error:
         abort(400, f"Malformed request: {error.errors()[0]['msg']}")
-    body = live.answer(_lab(part, name), asked)
-    # The page tells a slow network from a slow server by this header.
+    with _computing:
+        started = time.perf_counter()
+        body = live.answer(_lab(part, name), asked)
+    # By this header the page tells the work itself from the network and the queue.
     timing = {"Server-Timing": f"app;dur={(time.perf_counter() - started) * 1000:.1f}"}
     return Response(body, mimetype="application/json", headers=timing)
 
@@ -51,7 +64,8 @@ def export_lab(path: str) -> Response:
     lab_path, _, form = path.rpartition(".")
     if form not in ("json", "csv", "py"):
         abort(404, "An export's address ends in .json, .csv or .py.")
-    return export.export(_lab(lab_path), form, request.args.to_dict())
+    with _computing:
+        return export.export(_lab(lab_path), form, request.args.to_dict())
 
 
 @routes.errorhandler(HTTPException)

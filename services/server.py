@@ -1,46 +1,95 @@
-"""The production server: gunicorn on POSIX, waitress on Windows."""
+"""The production server: gunicorn on POSIX, waitress on Windows.
+
+Nothing here imports NumPy or the app before `build` is called, which on macOS is after the fork.
+"""
 
 import gc
-import os
+import signal
+import socket
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 from flask import Flask
 
 from services.config import Config
 from services.process import worker_count
 
+PLATFORM: str = sys.platform
+THREADS = 24  # most of them only wait, for a slow download or upload
 
-def serve(server: Flask, host: str, port: int, config: Config) -> None:
+
+def serve(build: Callable[[], Flask], host: str, port: int, config: Config) -> None:
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    print(f"Glassbox is at http://{address}{config.prefix} (Ctrl+C stops it)", flush=True)
-    gc.freeze()  # keeps the collector from walking, and so copying, what the workers share
-    if sys.platform == "win32":
-        _serve_with_waitress(server, address)
+
+    def load() -> Flask:
+        server = build if isinstance(build, Flask) else build()
+        from services.delivery import pack_first_page
+        from services.request_log import start_logging
+
+        pack_first_page(server, config)
+        start_logging()
+        gc.freeze()  # keeps the collector from walking, and so copying, what the workers share
+        return server
+
+    def announce() -> None:
+        print(f"Glassbox is at http://{address}{config.prefix} (Ctrl+C stops it)", flush=True)
+
+    if PLATFORM == "win32":
+        _serve_with_waitress(load(), address, announce)
     else:
-        _serve_with_gunicorn(server, address, worker_count(config.web_workers))
+        _serve_with_gunicorn(load, address, announce, worker_count(config.web_workers))
 
 
-def _serve_with_waitress(server: Flask, address: str) -> None:
+def _start_pool() -> None:
+    from services import runtime
+
+    runtime.current().jobs.start_pool()
+
+
+def _serve_with_waitress(server: Flask, address: str, announce: Callable[[], None]) -> None:
     import waitress
 
-    waitress.serve(server, listen=address, threads=8, connection_limit=500)
+    # Forwarded headers are left for the app, which believes them only as GLASSBOX_PROXIES says.
+    listener = waitress.create_server(
+        server, listen=address, threads=THREADS, connection_limit=500, clear_untrusted_proxy_headers=False
+    )
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # as Ctrl+C does
+    _start_pool()
+    announce()
+    listener.run()
 
 
-def _serve_with_gunicorn(server: Flask, address: str, workers: int) -> None:
+def _serve_with_gunicorn(load: Callable[[], Flask], address: str, announce: Callable[[], None], workers: int) -> None:
     from gunicorn.app.base import BaseApplication
 
+    def when_ready(arbiter: Any) -> None:
+        for listener in arbiter.LISTENERS:
+            # Browsers open spare connections and say nothing on them. Each would hold a thread for five seconds.
+            with suppress(AttributeError, OSError):  # only Linux has this
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, 60)
+        announce()
+
+    # On Linux the workers share one loaded app. On macOS the system's libraries, NumPy's Accelerate among them, are
+    # not safe in a child forked after their first use, so there each worker loads the app for itself.
+    shared = PLATFORM == "linux"
     options = {
         "bind": address,
         "workers": workers,
         "worker_class": "gthread",
-        "threads": 4,
+        "threads": THREADS,
+        "worker_connections": 2000,
+        "preload_app": shared,
+        "timeout": 60 if shared else 600,  # a first load compiles
         "keepalive": 75,
         "graceful_timeout": 10,
+        "limit_request_line": 8190,  # links hold drawn points
         "loglevel": "warning",
         "control_socket_disable": True,
+        "when_ready": when_ready,
+        "post_worker_init": lambda worker: _start_pool(),
     }
-    if sys.platform == "darwin":  # macOS aborts a forked child that touches its system frameworks
-        os.environ.setdefault("OBJC_DISABLE_INITIALIZE_FORK_SAFETY", "YES")
 
     class Application(BaseApplication):
         def load_config(self) -> None:
@@ -48,6 +97,6 @@ def _serve_with_gunicorn(server: Flask, address: str, workers: int) -> None:
                 self.cfg.set(name, value)
 
         def load(self) -> Flask:
-            return server
+            return load()
 
     Application().run()
