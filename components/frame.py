@@ -4,65 +4,95 @@ import json
 from itertools import groupby
 from typing import Any
 
-import dash_bootstrap_components as dbc
 from dash import get_relative_path, html
 
-from services.lab import PARTS, Lab, Preset, Tab
+from services.lab import PAGE_PARAMETERS, PARTS, Lab, Tab
 from services.prose import lesson_source, render
-from services.settings import Player, Setting
+from services.settings import Number, Player, Setting
+
+POINTER_GROUP = "Without a mouse"
 
 
 def lab_page(lab: Lab) -> html.Div:
     hooks = {"data-lab": lab.path, "data-state": "busy", "data-frame": 0, "data-spec": json.dumps(_spec(lab))}
     stage = html.Div([_controls(lab), _centre(lab), _side()], className="stage")
+    screen = html.Div([_header(lab), html.Div(className="banners"), stage], className="screen")
     # The key makes React build a new page for another lab, and not reuse elements that scripts have filled.
-    return html.Div([_header(lab), stage, _reading(lab)], className="lab", key=lab.path, id=f"lab{lab.path}", **hooks)
+    return html.Div([screen, _reading(lab)], className="lab", key=lab.path, id=f"lab{lab.path}", **hooks)
 
 
 def _spec(lab: Lab) -> dict[str, Any]:
     return {
+        "path": lab.path,
+        "title": lab.title,
         "live": get_relative_path(f"/live{lab.path}"),
         "export": get_relative_path(f"/export{lab.path}"),
+        "pageParameters": PAGE_PARAMETERS,
         "settings": [
             {"name": each.name, "label": each.label, "resetsWith": each.resets_with, **each.domain(), **each.widget()}
             for each in lab.all_settings
         ],
-        "tabs": {
-            tab.key: {"lesson": render(lesson_source(lab, tab.key)), "wideSide": tab.wide_side, "opensIn": tab.opens_in}
-            for tab in lab.tabs
-        },
+        "tabs": {tab.key: _tab_spec(lab, tab) for tab in lab.tabs},
     }
+
+
+def _tab_spec(lab: Lab, tab: Tab) -> dict[str, Any]:
+    def public(declared: object, *names: str) -> dict[str, Any]:
+        return {name: getattr(declared, name) for name in names}
+
+    return {
+        "lesson": render(lesson_source(lab, tab.key)),
+        "wideSide": tab.wide_side,
+        "opensIn": tab.opens_in,
+        "challenges": [public(each, "goal", "start", "free", "hint", "explanation") for each in tab.challenges],
+        "questions": [
+            public(each, "prompt", "options", "answer", "before", "after", "explanation") for each in tab.questions
+        ],
+    }
+
+
+def _tool(label: str, action: str, title: str = "") -> html.Button:
+    return html.Button(label, className="btn btn-sm tool", title=title or None, **{"data-action": action})
+
+
+def _switch(name: str, label: str, options: dict[str, str], *, hidden: bool) -> html.Div:
+    buttons = [html.Button(text, **{"data-sets": name, "data-value": value}) for value, text in options.items()]
+    return html.Div(buttons, className=f"segmented {name}s", role="group", hidden=hidden, **{"aria-label": label})
 
 
 def _header(lab: Lab) -> html.Header:
     title = html.Div([html.P(f"{PARTS[lab.part]} · {lab.title}", className="eyebrow"), html.H1(lab.question)])
-    tabs = [_setter(tab.title, "tab", tab.key) for tab in lab.tabs] if len(lab.tabs) > 1 else []
-    downloads = [
-        html.A(label, className="dropdown-item", href="#", download="", **{"data-export": form})
-        for form, label in (("csv", "Data (CSV)"), ("json", "Results (JSON)"), ("py", "Python script"))
-    ]
-    tools = [
-        html.Button("Reset", className="btn btn-sm tool", **{"data-action": "reset"}),
-        dbc.DropdownMenu(downloads, label="Export", size="sm", align_end=True, toggle_class_name="tool", color="none"),
-    ]
-    switch = html.Div(tabs, className="segmented tabs", role="group", hidden=not tabs, **{"aria-label": "Experiment"})
-    return html.Header([title, switch, html.Div(tools, className="tools")], className="lab-header")
-
-
-def _setter(label: str, name: str, value: str) -> html.Button:
-    return html.Button(label, **{"data-sets": name, "data-value": value})
+    tabs = _switch("tab", "Experiment", {tab.key: tab.title for tab in lab.tabs}, hidden=len(lab.tabs) == 1)
+    tools = [_tool("Share", "share"), _tool("Export", "export"), _tool("Present", "present", "Full screen (P)")]
+    return html.Header([title, tabs, html.Div(tools, className="tools")], className="lab-header")
 
 
 def _controls(lab: Lab) -> html.Section:
-    shown = [setting for setting in lab.settings if not setting.hidden and not isinstance(setting, Player)]
-    groups = ["", *dict.fromkeys(setting.group for setting in shown)]
+    def group_of(setting: Setting) -> str:
+        return POINTER_GROUP if setting.hidden else setting.group
+
+    # What a gesture writes gets a slider too, so that the keyboard can reach it.
+    shown = [
+        each for each in lab.settings if not isinstance(each, Player) and (not each.hidden or isinstance(each, Number))
+    ]
+    groups = ["", *dict.fromkeys(each.group for each in shown), POINTER_GROUP]
     children = []
-    for group, members in groupby(sorted(shown, key=lambda each: groups.index(each.group)), lambda each: each.group):
+    for group, members in groupby(sorted(shown, key=lambda each: groups.index(group_of(each))), group_of):
         controls = [_control(setting) for setting in members]
         children += [html.Details([html.Summary(group), *controls], hidden=True)] if group else controls
-    hint = html.P(className="hint", **{"aria-hidden": "true"})
+    actions = [
+        _tool("Reset", "reset", "Back to the opening settings"),
+        _tool("New sample", "resample", "Draw another random seed"),
+        _tool("Pin", "pin", "Keep this model as a ghost, to compare others with"),
+    ]
     return html.Section(
-        [html.Div(children, className="control-list"), hint], className="controls box", **{"aria-label": "Settings"}
+        [
+            html.Div(children, className="control-list"),
+            html.P(className="hint", **{"aria-hidden": "true"}),
+            html.Div(actions, className="actions"),
+        ],
+        className="controls box",
+        **{"aria-label": "Settings"},
     )
 
 
@@ -72,55 +102,51 @@ def _control(setting: Setting) -> html.Div:
 
 
 def _centre(lab: Lab) -> html.Div:
-    views = html.Div(
-        [_setter("2-D", "view", "2d"), _setter("3-D", "view", "3d")],
-        className="segmented views",
-        role="group",
-        hidden=True,
-        **{"aria-label": "View"},
-    )
-    waiting = html.Div(
-        [html.Span(), html.Progress(max="1"), html.Button(className="btn btn-sm tool", **{"data-action": "job"})],
-        className="waiting",
-        role="status",
-        hidden=True,
-    )
+    waiting = [html.Span(), html.Progress(max="1", **{"aria-label": "Progress"}), _tool("", "job")]
     picture = html.Div(
         [
             html.Div(className="place", **{"data-place": "main"}),
-            views,
-            waiting,
+            _switch("view", "View", {"2d": "2-D", "3d": "3-D"}, hidden=True),
+            html.Div(waiting, className="waiting", role="status", hidden=True),
             html.P(className="problem", role="alert", hidden=True),
         ],
         className="picture",
     )
     players = [_control(setting) for setting in lab.settings if isinstance(setting, Player)]
+    caption = [html.P(className="sentence"), html.Div(className="notices", role="status")]
     return html.Div(
         [
             html.Div([picture, *players], className="main box"),
             html.Div(className="place row-of-panels", **{"data-place": "under"}),
-            html.Div([html.P(className="sentence"), html.Div(className="notices", role="status")], className="caption"),
+            html.Div(caption, className="caption", tabIndex=0),
         ],
         className="centre",
     )
 
 
 def _side() -> html.Div:
-    return html.Div(
-        [html.Dl(className="readouts box"), html.Div(className="place", **{"data-place": "side"})], className="side"
-    )
+    panels = html.Div(className="place", **{"data-place": "side"})
+    return html.Div([html.Dl(className="readouts box"), panels], className="side")
 
 
 def _reading(lab: Lab) -> html.Div:
     lesson = html.Article([html.Div(className="equation", tabIndex=0), html.Div(className="lesson")], className="box")
-    return html.Div([lesson, html.Div([_presets(tab) for tab in lab.tabs])], className="reading")
+    presets = [_presets(tab) for tab in lab.tabs]
+    return html.Div([lesson, html.Div([*presets, _activities(lab)])], className="reading")
+
+
+def _card(title: str, text: str, name: str, value: object) -> html.Button:
+    return html.Button([html.Strong(title), html.Span(text)], **{f"data-{name}": json.dumps(value)})
 
 
 def _presets(tab: Tab) -> html.Section:
-    def button(preset: Preset) -> html.Button:
-        settings = json.dumps({"tab": tab.key, **preset.settings})
-        return html.Button([html.Strong(preset.title), html.Span(preset.look_for)], **{"data-preset": settings})
+    cards = [_card(each.title, each.look_for, "preset", {"tab": tab.key, **each.settings}) for each in tab.presets]
+    return html.Section([html.H2("Try this"), *cards], className="presets", hidden=True, **{"data-tab": tab.key})
 
-    return html.Section(
-        [html.H2("Try this"), *map(button, tab.presets)], className="presets", hidden=True, **{"data-tab": tab.key}
-    )
+
+def _activities(lab: Lab) -> html.Section:
+    cards = []
+    for tab in lab.tabs:
+        cards += [_card("Predict", each.prompt, "question", [tab.key, at]) for at, each in enumerate(tab.questions)]
+        cards += [_card("Challenge", each.goal, "challenge", [tab.key, at]) for at, each in enumerate(tab.challenges)]
+    return html.Section([html.H2("Check your understanding"), *cards], className="presets activities")

@@ -8,12 +8,13 @@ from dash import Dash, dcc, html
 from flask import Response, request
 
 from components.site import site_pages
+from services import classroom
 from services.config import ROOT, Config
 from services.delivery import ASSETS, add_delivery
 from services.lab import PARTS, all_labs
 
 _DOCUMENT = """<!DOCTYPE html>
-<html lang="en">
+<html lang="en" data-prefix="PREFIX">
 <head>
 {%metas%}
 <title>{%title%}</title>
@@ -50,6 +51,7 @@ def build_shell(config: Config) -> Dash:
         enable_mcp=False,
     )
     add_delivery(app.server, config)
+    app.server.register_blueprint(classroom.routes, url_prefix=config.prefix.rstrip("/"))
     app.layout = html.Div([_navigation(app), html.Main(dash.page_container)])
 
     @app.server.after_request
@@ -72,6 +74,7 @@ def _document(prefix: str) -> str:
     styles = [f'<link rel="stylesheet" href="{href}">' for href in addresses("vendor/*.css") + addresses("css/*.css")]
     modules = [f'<script type="module" src="{href}"></script>' for href in addresses("js/*.mjs")]
     fillings = {
+        "PREFIX": prefix,
         "ASSETS": prefix + ASSETS,
         "STYLES": "\n".join(styles),
         "MODULES": "\n".join(modules),

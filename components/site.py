@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from dash import html
+
 
 @dataclass(frozen=True)
 class SitePage:
@@ -18,6 +20,10 @@ _PAGES: dict[str, SitePage] = {}
 
 def register_page(path: str, title: str, build: Callable[[], Any], *, in_menu: bool = False) -> None:
     _PAGES[path] = SitePage(path, title, build, in_menu)
+
+
+def hero(title: Any, lead: str) -> html.Header:
+    return html.Header([html.H1(title), html.P(lead)], className="hero")
 
 
 def site_pages() -> list[SitePage]:

@@ -4,28 +4,22 @@ from itertools import groupby
 
 from dash import dcc, get_asset_url, get_relative_path, html
 
+from components.site import hero
 from services.lab import PARTS, Lab, all_labs
 
 
 def home_page() -> html.Div:
-    hero = html.Header(
-        [
-            html.H1(["See inside the ", html.Span("black box")]),
-            html.P(
-                "Neural networks, support vector machines and ensembles, fitted for real while you drag. "
-                "Each lab answers one question with a picture that moves."
-            ),
-        ],
-        className="hero",
+    lead = (
+        "Neural networks, support vector machines and ensembles, fitted for real while you drag. "
+        "Each lab answers one question with a picture that moves."
     )
-    return html.Div([hero, *_parts()], className="home")
+    return html.Div([hero(["See inside the ", html.Span("black box")], lead), *_parts()], className="home")
 
 
 def missing_page() -> html.Div:
-    hero = html.Header(
-        [html.H1("There is no lab at this address"), html.P("Here are the ones that exist.")], className="hero"
+    return html.Div(
+        [hero("There is no lab at this address", "Here are the ones that exist."), *_parts()], className="home"
     )
-    return html.Div([hero, *_parts()], className="home")
 
 
 def _parts() -> list[html.Section]:
@@ -48,8 +42,10 @@ def _card(lab: Lab) -> dcc.Link:
         )
         for theme in ("light", "dark")
     ]
+    activities = sum(len(tab.challenges) + len(tab.questions) for tab in lab.tabs)
+    progress = html.Small(**{"data-progress": lab.path, "data-of": activities})
     return dcc.Link(
-        [*pictures, html.H3(lab.title), html.P(lab.question)],
+        [*pictures, html.H3([lab.title, progress]), html.P(lab.question)],
         href=get_relative_path(lab.path),
         className="lab-card box",
     )

@@ -16,6 +16,7 @@ PARTS = {
     "evaluation": "Honest evaluation",
     "cases": "Case studies",
 }
+PAGE_PARAMETERS = ("embed", "show", "lesson", "slide")  # in a lab's address, but not among its settings
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,9 @@ _LABS: dict[str, Lab] = {}
 
 
 def register(lab: Lab) -> Lab:
-    names = [setting.name for setting in lab.all_settings]
+    names = [setting.name for setting in lab.all_settings] + list(PAGE_PARAMETERS)
     if len(set(names)) < len(names):
-        raise ValueError(f"{lab.path} declares a setting twice")
+        raise ValueError(f"{lab.path} declares a setting twice, or one of {PAGE_PARAMETERS}")
     _LABS[lab.path] = lab
     return lab
 

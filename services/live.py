@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from services.challenges import judge
 from services.evaluate import evaluate, link_notices
 from services.lab import Lab, find_lab
 from services.prose import SLOT, lesson_source, typeset
@@ -24,6 +25,8 @@ class LiveRequest(BaseModel):
     settled: bool = True
     cancelled: bool = False
     webgl: bool = True
+    pinned: dict[str, str | bool | float | None] = Field(default_factory=dict, max_length=100)  # earlier readouts
+    challenge: tuple[str, int] | None = None  # tab and position
     # Further values of the player, each of which gets a reply of its own
     player: str = ""
     steps: list[int] = Field(default_factory=list, max_length=120)
@@ -34,17 +37,17 @@ def answer(lab: Lab, request: LiveRequest) -> bytes:
     started = time.perf_counter()
     if not request.steps:
         visit = Visit(request.visitor, request.settled, request.cancelled)
-        return encode([_reply(lab, request.settings, visit, request.webgl)], request.held)
+        return encode([_reply(lab, request.settings, visit, request)], request.held)
     replies = []
     for step in request.steps:
         settings = request.settings | {request.player: step}
-        replies.append(encode(_reply(lab, settings, Visit(request.visitor, False), request.webgl), request.held))
+        replies.append(encode(_reply(lab, settings, Visit(request.visitor, False), request), request.held))
         if time.perf_counter() - started > FILM_SECONDS:
             break
     return b"[" + b",".join(replies) + b"]"
 
 
-def _reply(lab: Lab, raw: dict[str, Any], visit: Visit, webgl: bool) -> dict[str, Any]:
+def _reply(lab: Lab, raw: dict[str, Any], visit: Visit, request: LiveRequest) -> dict[str, Any]:
     resolved = resolve(lab.all_settings, raw)
     outcome = evaluate(lab, resolved.values, visit)
     return {
@@ -56,7 +59,8 @@ def _reply(lab: Lab, raw: dict[str, Any], visit: Visit, webgl: bool) -> dict[str
         "putOff": visit.put_off,
         "problem": outcome.problem,
         "serverFault": outcome.server_fault,
-        "view": outcome.view and _view(lab, resolved, outcome.view, webgl),
+        "view": outcome.view and _view(lab, resolved, outcome.view, request),
+        "challenge": _challenge(lab, request, resolved, None if visit.waiting_for or visit.put_off else outcome.view),
     }
 
 
@@ -69,6 +73,14 @@ def _controls(lab: Lab, resolved: Resolved) -> dict[str, Any]:
     return {"applicable": resolved.applicable, "options": options}
 
 
+def _challenge(lab: Lab, request: LiveRequest, resolved: Resolved, view: View | None) -> dict[str, Any] | None:
+    for tab in lab.tabs if request.challenge else ():
+        for position, challenge in enumerate(tab.challenges):
+            if (tab.key, position) == request.challenge:
+                return judge(lab, tab.key, challenge, resolved, view)
+    return None
+
+
 def _job(visit: Visit) -> dict[str, Any] | None:
     if not visit.waiting_for:
         return None
@@ -76,10 +88,10 @@ def _job(visit: Visit) -> dict[str, Any] | None:
     return {"title": titles[0], "share": sum(shares) / len(shares)}
 
 
-def _view(lab: Lab, resolved: Resolved, view: View, webgl: bool) -> dict[str, Any]:
+def _view(lab: Lab, resolved: Resolved, view: View, request: LiveRequest) -> dict[str, Any]:
     main = view.main
     if isinstance(main, Twin):
-        main = main.solid() if resolved.values.view == "3d" and webgl else main.flat()
+        main = main.solid() if resolved.values.view == "3d" and request.webgl else main.flat()
     places = {"main": {"main": main}, "side": view.side, "under": view.under}
     readouts = {readout.name: readout.text for readout in view.readouts}
     known = vars(resolved.values) | readouts | dict(view.slots)
@@ -91,7 +103,10 @@ def _view(lab: Lab, resolved: Resolved, view: View, webgl: bool) -> dict[str, An
             for name, panel in panels.items()
         ],
         "twin": isinstance(view.main, Twin),
-        "readouts": [(readout.name, readout.label, readouts[readout.name]) for readout in view.readouts],
+        "readouts": [
+            (each.name, each.label, readouts[each.name], each.value, each.change_from(request.pinned.get(each.name)))
+            for each in view.readouts
+        ],
         "sentence": view.sentence,
         "equation": Part(typeset(view.equation) if view.equation else ""),
         "slots": {name: show(known.get(name)) for name in wanted},

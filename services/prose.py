@@ -1,15 +1,16 @@
 """Lesson text and equations as HTML and MathML, so that the browser loads no typesetter.
 
 `«name»` marks a slot that the page fills, as text, with a setting, a readout or one of the view's own slots.
-Only the project's own text comes through here, never a user's.
+That is for the project's own text. An instructor's goes through `render_foreign`, which lets no markup through.
 """
 
 import re
 from functools import cache, lru_cache
 from html import escape
 from typing import Any
+from xml.etree.ElementTree import tostring
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -25,9 +26,19 @@ def typeset(latex: str, display: bool = True) -> str:
     formulas = []
     for piece in pieces:
         source = (r"\displaystyle " if display else "") + SLOT.sub(r"\\text{‹\1›}", piece.strip())
-        formulas.append(re.sub(r"<mtext>‹(\w+)›</mtext>", r'<mtext data-slot="\1"></mtext>', convert(source)))
+        formulas.append(re.sub(r"<mtext>‹(\w+)›</mtext>", r'<mtext data-slot="\1"></mtext>', _mathml(source)))
     # Left alone, a plain bracket grows to the height of the tallest thing on its line.
     return re.sub(r"<mo>(&#x0*(?:28|29|5B|5D|7C);)</mo>", r'<mo stretchy="false">\1</mo>', " ".join(formulas))
+
+
+def _mathml(latex: str) -> str:
+    """latex2mathml's own serializer unescapes its text, which would turn `\\text{<b>}` into markup."""
+    root = convert_to_element(latex)
+    for node in root.iter():
+        for name in {"href", "style", "class"} & set(node.attrib):
+            del node.attrib[name]
+    markup = tostring(root, encoding="unicode", short_empty_elements=False)
+    return re.sub(r"&amp;(#x[0-9A-Fa-f]+;)", r"&\1", markup)
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
@@ -40,6 +51,22 @@ _markdown = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, rend
 @lru_cache(maxsize=1024)
 def render(markdown: str) -> str:
     return SLOT.sub(lambda slot: f'<span data-slot="{escape(slot[1])}"></span>', _markdown.render(markdown))
+
+
+def _foreign_formula(latex: str, options: dict[str, Any]) -> str:
+    try:
+        return _formula(latex, options)
+    except Exception:  # latex2mathml has no common base for its errors
+        return f"<code>{escape(latex)}</code>"
+
+
+_foreign = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+# A price such as "$5 or $10" is not a formula.
+_foreign.use(dollarmath_plugin, renderer=_foreign_formula, allow_space=False, allow_digits=False, allow_labels=False)
+
+
+def render_foreign(markdown: str) -> str:
+    return _foreign.render(markdown)
 
 
 @cache

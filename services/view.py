@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Real
 from typing import Any, Protocol
 
 from models.dataset import Dataset
@@ -33,6 +34,15 @@ class Readout:
     @property
     def text(self) -> str:
         return show(self.value, self.format)
+
+    def change_from(self, pinned: Any) -> str:
+        if not (isinstance(pinned, Real) and isinstance(self.value, Real)) or isinstance(self.value, bool):
+            return "" if pinned is None or pinned == self.value else f"was {show(pinned)}"
+        change = float(self.value) - float(pinned)
+        if not math.isfinite(change):
+            return ""
+        size = show(abs(change), self.format.replace("+", ""))
+        return "no change" if change == 0 else f"{'+' if change > 0 else '−'}{size.replace('%', ' points')}"
 
 
 @dataclass(frozen=True)

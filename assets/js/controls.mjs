@@ -1,7 +1,6 @@
 // Native inputs for the settings that services/settings.py declares. Each has `show(value)`.
 import { clamp, element, setAttribute, setText } from "./dom.mjs";
 
-const THUMB = 18;
 const POSITIONS = 300; // a coarser slider would cap the frame rate of a drag
 
 // How a slider's whole-number positions stand for values
@@ -52,24 +51,25 @@ export function slider(host, spec, write) {
   }
 
   let key = false;
-  range.addEventListener("keydown", () => (key = true));
-  let rail = null;
-  range.addEventListener("pointerdown", ({ pointerType }) => {
-    key = false;
-    rail = pointerType === "mouse" ? range.getBoundingClientRect() : null;
+  let grip = null; // where a mouse took hold of the slider
+  range.addEventListener("keydown", () => ([key, grip] = [true, null]));
+  range.addEventListener("pointerdown", ({ pointerType, clientX }) => {
+    // The thumb's centre travels the track's width less its own, which is about the track's height × 0.73.
+    const travel = range.clientWidth - 0.73 * range.clientHeight;
+    [key, grip] = [false, pointerType === "mouse" ? { clientX, travel, position: null } : null];
   });
+  range.addEventListener("lostpointercapture", () => (grip = null));
   // An input event waits for the next frame. The raw one comes at once, so its answer can be in that very frame.
   range.addEventListener("pointerrawupdate", ({ buttons, clientX }) => {
-    if (!rail || buttons !== 1) return;
-    raw = scale.value(Math.round(scale.last * clamp((clientX - rail.left - THUMB / 2) / (rail.width - THUMB), 0, 1)));
-    if (raw === value) return;
-    show(raw);
+    if (!grip || buttons !== 1 || clientX === grip.clientX) return;
+    grip.position ??= range.valueAsNumber;
+    const next = scale.value(clamp(Math.round(grip.position + (scale.last * (clientX - grip.clientX)) / grip.travel), 0, scale.last));
+    if (next === value) return;
+    show(next);
     write(value, { moving: true });
   });
-  let raw = null;
-  range.addEventListener("lostpointercapture", () => (raw = null));
   range.addEventListener("input", () => {
-    if (raw !== null && !key) return show(value);
+    if (grip && grip.position !== null) return show(value);
     // Several positions can round to one whole number, and an arrow key should always move on.
     const direction = Math.sign(range.valueAsNumber - scale.position(value));
     let at = range.valueAsNumber;

@@ -38,3 +38,35 @@ export function formatNumber(value, digits = 4) {
   const text = size && (size < 1e-6 || size >= 1e12) ? value.toExponential(2) : String(rounded);
   return text.replaceAll("-", "−");
 }
+
+export function button(label, press, attributes = {}) {
+  const made = element("button", { class: "btn btn-sm tool", ...attributes }, label);
+  made.addEventListener("click", press);
+  return made;
+}
+
+export function openDialog(title, ...content) {
+  const close = button("Close", () => dialog.close());
+  const dialog = element("dialog", { class: "box", "aria-label": title }, element("header", {}, element("h2", {}, title), close), ...content);
+  dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("click", ({ target, offsetX, offsetY }) => {
+    if (target === dialog && (offsetX < 0 || offsetY < 0 || offsetX > dialog.clientWidth || offsetY > dialog.clientHeight)) dialog.close();
+  });
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+export function download(address, name) {
+  element("a", { href: address, download: name }).click();
+}
+
+// An address within the app, under whatever prefix it is served
+export const appPath = (path) => document.documentElement.dataset.prefix + path.slice(1);
+
+// Opens another page as a Dash link does, without loading the app again.
+export function navigate(address) {
+  history.pushState({}, "", address);
+  dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
+  scrollTo({ top: 0, behavior: "instant" });
+}

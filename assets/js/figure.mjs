@@ -1,10 +1,11 @@
 // A Plotly figure over a canvas. Plotly is called only when the axes, the legend or a trace has changed.
-import { element, formatNumber, setShown, setText } from "./dom.mjs";
+import { element, formatNumber, setAttribute, setShown, setText } from "./dom.mjs";
 import { watchGestures } from "./gestures.mjs";
 import { hoverText } from "./hover.mjs";
 import { PAINTERS, paintStamp } from "./layers.mjs";
-import { discardPlot, loadPlotly, plotlyFigure } from "./plotly.mjs";
-import { color } from "./theme.mjs";
+import { discardPlot, escaped, loadPlotly, plotlyFigure } from "./plotly.mjs";
+import { summarize } from "./summary.mjs";
+import { color, magnification } from "./theme.mjs";
 
 const sameItems = (a, b) => a.length === b.length && a.every((each, index) => each === b[index]);
 
@@ -29,7 +30,7 @@ export class Figure {
 
   constructor(host, lab, main) {
     Object.assign(this, { host, lab, main });
-    this.canvas = element("canvas");
+    this.canvas = element("canvas", { role: "img", "aria-label": "Figure" });
     this.graph = element("div", { class: "graph" });
     this.tip = element("div", { class: "tip", hidden: "" });
     host.append(this.canvas, this.graph, this.tip);
@@ -52,6 +53,10 @@ export class Figure {
     this.spec = spec;
     if (this.isSlow(spec) || this.#replots) return this.#replot();
     if (!sameItems(before.layers, spec.layers) || before.stamp !== spec.stamp) this.paint();
+  }
+
+  describeInWords(sentence) {
+    if (this.spec) setAttribute(this.canvas, "aria-label", `${summarize(this.spec)} ${this.main ? sentence : ""}`.trim());
   }
 
   restyle() {
@@ -137,8 +142,9 @@ export class Figure {
     if (this.spec.stamp) paintStamp(context, to ?? { left: 0, right: width, top: 20, bottom: height }, this.spec.stamp);
   }
 
-  // The figure with all its layers, as a data address. `format` is "png" or "svg".
-  async image(format) {
+  // The figure with its title and all its layers, as a data address. `format` is "png", "svg" or "jpeg".
+  async image(format, scale = format === "svg" ? 1 : 3) {
+    await this.#turn;
     const { width, height, _size: area } = this.graph._fullLayout;
     const context = element("canvas").getContext("2d");
     this.paint(context, 3);
@@ -146,8 +152,13 @@ export class Figure {
       ...{ source: context.canvas.toDataURL(), layer: "below", sizing: "stretch", xref: "paper", yref: "paper" },
       ...{ x: -area.l / area.w, y: 1 + area.t / area.h, sizex: width / area.w, sizey: height / area.h },
     };
-    const layout = { ...this.graph.layout, paper_bgcolor: color("@paper"), images: [layers] };
-    return this.library.toImage({ data: this.graph.data, layout }, { format, width, height, scale: format === "png" ? 3 : 1 });
+    // The margins are fixed as they are on screen, so that the layers still meet the axes.
+    const heading = 30 * magnification();
+    const title = { text: escaped(this.spec.title), x: 0.01, y: 1 - 8 / (height + heading), yanchor: "top", font: { color: color("@ink"), size: heading / 2.2 } };
+    const margin = { l: area.l, r: area.r, t: area.t + heading, b: area.b, autoexpand: false };
+    const layout = { ...this.graph.layout, title, margin, paper_bgcolor: color("@paper"), images: this.mapping() ? [layers] : [] };
+    if (layout.scene) layout.scene = { ...layout.scene, camera: this.graph._fullLayout.scene._scene.getCamera() };
+    return this.library.toImage({ data: this.graph.data, layout }, { format, width, height: height + heading, scale });
   }
 
   pointer({ clientX, clientY }) {

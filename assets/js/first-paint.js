@@ -2,7 +2,7 @@
 {
   let theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   try {
-    theme = localStorage.getItem("glassbox-theme") ?? theme;
+    theme = JSON.parse(localStorage.getItem("glassbox:theme")) ?? theme;
   } catch {
     // Storage is refused in some embedded frames.
   }

@@ -1,8 +1,11 @@
 // One open lab: holds its settings, and connects the controls, the live loop, the panels and the address.
+import { Activities } from "./activities.mjs";
 import { WIDGETS } from "./controls.mjs";
 import { clamp, setAttribute, setShown, setText } from "./dom.mjs";
+import { LessonBar } from "./lessons.mjs";
 import { Loop } from "./loop.mjs";
 import { Panels } from "./panels.mjs";
+import { Pin } from "./pin.mjs";
 import { Player } from "./player.mjs";
 import { hasWebgl } from "./plotly.mjs";
 import { Status } from "./status.mjs";
@@ -13,6 +16,8 @@ const POLL_MS = 120;
 
 export class Lab {
   given = {}; // the settings that the address names
+  page = {}; // the rest of the address: embedding and lessons
+  shown = null; // the reply on screen, which may be a frame of the film
   reply = null; // the latest from the loop
   pointerDown = false;
   fitted = false; // the server holds finished results for the current settings
@@ -47,6 +52,10 @@ export class Lab {
     });
     this.controls = [...root.querySelectorAll("[data-control]")].map((host) => this.#control(host));
     this.players = this.controls.map(({ widget }) => widget).filter((widget) => widget instanceof Player);
+    this.banners = root.querySelector(".banners");
+    this.pin = new Pin(this);
+    this.activities = new Activities(this);
+    this.lessonBar = new LessonBar(this);
     this.#listen();
     this.followAddress();
   }
@@ -54,7 +63,29 @@ export class Lab {
   // Changing settings
 
   followAddress() {
-    if (location.pathname === this.path) this.open(Object.fromEntries(new URLSearchParams(location.search)));
+    if (location.pathname !== this.path) return;
+    const named = [...new URLSearchParams(location.search)];
+    const forPage = ([name]) => this.spec.pageParameters.includes(name);
+    this.page = Object.fromEntries(named.filter(forPage));
+    this.opening = Object.fromEntries(named.filter((entry) => !forPage(entry)));
+    this.embedded = ["1", "true"].includes(this.page.embed);
+    document.documentElement.classList.toggle("embedded", this.embedded);
+    if (this.embedded) for (const group of this.groups) group.open = true;
+    this.open(this.opening);
+    this.lessonBar.follow();
+  }
+
+  // To the defaults; in a lesson or an embedded lab, to what its author chose.
+  reset() {
+    this.activities.close();
+    if (this.lessonBar.lesson) this.lessonBar.move(0);
+    else this.open(this.embedded ? this.opening : this.given.tab ? { tab: this.given.tab } : {});
+  }
+
+  toggleJob() {
+    if (!this.reply?.job || this.#cancelled) return this.change({});
+    this.#cancelled = true;
+    this.#ask();
   }
 
   // Go to these settings, with the defaults for all others.
@@ -89,7 +120,10 @@ export class Lab {
 
   describe() {
     const solid = (this.given.view ?? this.spec.tabs[this.given.tab ?? this.settings.tab.choices[0]]?.opensIn ?? "3d") !== "2d";
-    return { settings: this.given, visitor: this.visitor, settled: !this.#moving, cancelled: this.#cancelled, webgl: !solid || hasWebgl() };
+    return {
+      ...{ settings: this.given, visitor: this.visitor, settled: !this.#moving, cancelled: this.#cancelled },
+      ...{ webgl: !solid || hasWebgl(), pinned: this.pin.readouts, challenge: this.activities.challenge },
+    };
   }
 
   settleSoon() {
@@ -161,7 +195,9 @@ export class Lab {
     else if (!this.#moving) this.#settle();
   }
 
-  #draw({ view, problem, values }) {
+  #draw(reply) {
+    const { view, problem, values } = reply;
+    if (view || problem) this.shown = reply;
     this.status.showNotices([...this.#corrections, ...(view?.notices ?? [])], problem);
     // The old picture stays up during a wait, but not beside the news that there is no model.
     if (!view && problem) {
@@ -172,7 +208,7 @@ export class Lab {
     if (!view) return;
     this.#shownTab = values.tab;
     this.status.showView(view);
-    return this.panels.show(view.panels, this.#moving && !this.#framed && !this.spec.tabs[values.tab].wideSide);
+    return this.panels.show(this.pin.haunt(view.panels, values.tab), this.#moving && !this.#framed && !this.spec.tabs[values.tab].wideSide);
   }
 
   #blank() {
@@ -181,10 +217,14 @@ export class Lab {
   }
 
   #showControls({ controls, values, view }, current) {
+    // `show` hides controls, and never a result.
+    const chosen = (name) => this.page.show?.split(",").some((each) => each.trim() === name) ?? true;
+    setShown(this.root.querySelector(".tabs"), this.settings.tab.choices.length > 1 && chosen("tab"));
+    setShown(this.root.querySelector("[data-action=resample]"), controls.applicable.includes("seed") && !this.lessonBar.lesson?.homework);
     for (const { name, host, widget } of this.controls) {
-      setShown(host, controls.applicable.includes(name));
+      setShown(host, controls.applicable.includes(name) && chosen(name));
       if (controls.options[name]) widget.offer(controls.options[name]);
-      if (view && widget instanceof Player && !host.hidden) widget.limit(view.lastStep);
+      if (view && widget instanceof Player && controls.applicable.includes(name)) widget.limit(view.lastStep);
       if (current && !widget.playing) widget.show(values[name]);
       if (view) widget.mark?.(view.marks[name]);
     }
@@ -205,6 +245,7 @@ export class Lab {
     await this.panels.flush();
     if (revision !== this.#revision) return;
     this.status.showLesson();
+    for (const { content } of this.panels.all.values()) content.describeInWords?.(reply.view?.sentence ?? "");
     if (reply.serverFault) this.status.showState("error", { message: "Not computed", button: "Try again" });
     else if (this.#cancelled) this.status.showState("ready", { message: "Cancelled: this picture is unfinished", button: "Start again" });
     else if (!reply.putOff) this.status.showState("ready");
@@ -217,15 +258,20 @@ export class Lab {
     this.status.showState("error", { message, button: hopeless ? "Try again" : "" });
   }
 
-  get query() {
+  query(page = {}) {
     const named = this.spec.settings.filter(({ name }) => name in this.given).map(({ name }) => [name, this.given[name]]);
-    return named.length ? `?${new URLSearchParams(named)}` : "";
+    const query = String(new URLSearchParams([...named, ...Object.entries(page)])).replaceAll("%2C", ",");
+    return query && `?${query}`;
+  }
+
+  link(page) {
+    return location.origin + this.path + this.query(page);
   }
 
   #writeAddress() {
+    const address = this.link(this.page);
     // Dash rebuilds the page when its own Location changes; replaceState goes past it.
-    if (location.pathname === this.path && location.search !== this.query) history.replaceState(history.state, "", this.path + this.query);
-    for (const link of this.root.querySelectorAll("[data-export]")) setAttribute(link, "href", `${this.spec.export}.${link.dataset.export}${this.query}`);
+    if (location.pathname === this.path && location.href !== address) history.replaceState(history.state, "", address);
   }
 
   // Wiring
@@ -249,14 +295,10 @@ export class Lab {
         setText(this.root.querySelector(".hint"), target.closest("[data-help]")?.dataset.help ?? "");
       });
     }
+    this.root.addEventListener("input", ({ target }) => target.type === "range" && (this.lastSlider = target));
     this.root.addEventListener("click", ({ target }) => {
-      const { sets, value, preset, action } = target.closest("button")?.dataset ?? {};
+      const { sets, value, preset } = target.closest("button")?.dataset ?? {};
       if (sets) this.change({ [sets]: value });
-      if (action === "reset") this.open(this.given.tab ? { tab: this.given.tab } : {});
-      if (action === "job" && this.reply?.job && !this.#cancelled) {
-        this.#cancelled = true;
-        this.#ask();
-      } else if (action === "job") this.change({});
       if (preset) {
         this.open(JSON.parse(preset));
         scrollTo({ top: 0 });
@@ -275,6 +317,7 @@ export class Lab {
   }
 
   close() {
+    document.documentElement.classList.remove("embedded");
     this.leaveJobs();
     this.loop.close();
     this.#listening.abort();

@@ -130,8 +130,8 @@ export class Player {
   }
 
   #subject() {
-    const { settings, webgl } = this.lab.describe();
-    return JSON.stringify([{ ...settings, [this.spec.name]: undefined }, webgl, this.last]);
+    const { settings, webgl, pinned } = this.lab.describe();
+    return JSON.stringify([{ ...settings, [this.spec.name]: undefined }, webgl, pinned, this.last]);
   }
 
   #spread(count) {

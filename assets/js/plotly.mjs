@@ -38,7 +38,7 @@ export function hasWebgl() {
 }
 
 const TEXT = /^(text|name|ticktext|hovertext|x|y|labels)$/;
-const escaped = (text) => text.replace(/[&<>$]/g, (mark) => `&#${mark.charCodeAt(0)};`).replaceAll("\n", "<br>");
+export const escaped = (text) => text.replace(/[&<>$]/g, (mark) => `&#${mark.charCodeAt(0)};`).replaceAll("\n", "<br>");
 
 // A copy, since Plotly writes into what it is given, with the theme's colours and with text kept as text
 function prepare(value, key = "") {

@@ -27,12 +27,13 @@ export class Status {
     const names = readouts.map(([name]) => name).join();
     if (names !== this.names) {
       this.names = names;
-      this.readouts.replaceChildren(...readouts.map(([name]) => element("div", {}, element("dt"), element("dd", { "data-readout": name }))));
+      this.readouts.replaceChildren(...readouts.map(([name]) => element("div", {}, element("dt"), element("dd", { "data-readout": name }), element("dd", { class: "change" }))));
     }
-    readouts.forEach(([, label, text], index) => {
-      const [term, value] = this.readouts.children[index].children;
+    readouts.forEach(([, label, text, , change], index) => {
+      const [term, value, difference] = this.readouts.children[index].children;
       setText(term, label);
       setText(value, text);
+      setText(difference, change);
       value.classList.toggle("long", text.length > 9);
     });
     setText(this.sentence, view?.sentence ?? "");
@@ -49,6 +50,7 @@ export class Status {
     if (!this.#slots) return;
     setHtml(this.lesson, this.spec.tabs[this.tab].lesson);
     setHtml(this.equation, this.#slots[0]);
+    for (const wide of this.lesson.querySelectorAll(".math.block, table")) wide.tabIndex = 0; // they may scroll
     for (const text of [this.equation, this.lesson]) fillSlots(text, this.#slots[1]);
   }
 

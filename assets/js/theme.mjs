@@ -1,4 +1,6 @@
 // Turns the server's colour roles ("@ink", "@c0/0.5") into the current theme's colours.
+import { keep } from "./storage.mjs";
+
 let resolved = new Map();
 
 function variable(name) {
@@ -29,11 +31,7 @@ export function forgetTheme() {
 export function switchTheme() {
   const page = document.documentElement.dataset;
   page.bsTheme = page.bsTheme === "dark" ? "light" : "dark";
-  try {
-    localStorage.setItem("glassbox-theme", page.bsTheme);
-  } catch {
-    // Storage is refused in some embedded frames.
-  }
+  keep("theme", page.bsTheme);
 }
 
 // The look of every Plotly figure

@@ -6,10 +6,11 @@ import numpy as np
 
 from components.colors import ACCENT, FAINT, ColorScale, evenly, faded, series_color
 from components.data_settings import data_settings, load_plane
+from components.drawable import drawable
 from components.figures import Axis, Figure, Scene, dots_trace
 from components.kernel_settings import KERNEL, KERNEL_EQUATIONS, KERNEL_PARAMETERS, kernel_of
 from components.layers import Field, Layer, Lines
-from components.surface import data_points, level_trace, plane_figure, surface_scene
+from components.surface import level_trace, plane_figure, surface_scene
 from components.svm_picture import fit_and_report, margins, sharpened, solver_notices, stamp, svm_layers
 from components.svm_script import svm_script
 from components.tables import confusion_table
@@ -31,6 +32,7 @@ _calibrate = job(
 )
 
 
+@drawable
 def view(s: Values) -> View:
     scale = "minmax" if s.kernel == "spline" else s.scale  # the spline kernel exists on [0, 1] only
     by_nu = s.variant == "nu"
@@ -38,12 +40,7 @@ def view(s: Values) -> View:
     plane, notices = sharpened(load_plane(s), spec)
     data = plane.data
     notices += data.notices
-    try:
-        report = fit_and_report(plane, spec)
-    except CannotFit as problem:
-        picture = plane_figure("No model", plane, data_points(data))
-        return View(picture, sentence="", problem=str(problem), notices=notices, data=data)
-
+    report = fit_and_report(plane, spec)
     layers, title = svm_layers(plane, report), "Decision values"
     readouts = [
         Readout("train_accuracy", "Train accuracy", report.train_accuracy, ".1%"),

@@ -1,0 +1,92 @@
+// Homework: the student's own seed, their answers, and the one report that they hand in. None of it reaches the server.
+import { optionButtons } from "./activities.mjs";
+import { button, download, element, setText } from "./dom.mjs";
+import { keep, recall } from "./storage.mjs";
+import { figuresOf } from "./take-home.mjs";
+
+let typedName = null; // for a browser that refuses storage
+const sheets = new Map();
+
+export const student = () => typedName ?? recall("student", "");
+
+// FNV-1a of the name and the sheet, so that a student gets the same seed on any device
+export function seedOf(lesson) {
+  const text = `${student().normalize().toLowerCase().split(/\s+/).join(" ")}/${lesson.name}`;
+  return [...text].reduce((hash, letter) => Math.imul(hash ^ letter.codePointAt(0), 16777619) >>> 0, 2166136261) % 10_000;
+}
+
+function sheetOf(lesson) {
+  const key = `homework:${lesson.name}`;
+  if (!sheets.has(key)) sheets.set(key, recall(key, {}));
+  const answers = sheets.get(key);
+  // Answers are filed by title, so that they survive the instructor's adding a step.
+  const entry = (step) => (answers[`${step.title}#${lesson.steps.filter(({ title }) => title === step.title).indexOf(step)}`] ??= {});
+  return { entry, save: () => keep(key, answers) };
+}
+
+async function capture(lab) {
+  const images = [];
+  for (const [, { content }] of figuresOf(lab)) images.push(await content.image("jpeg", 1.25));
+  const { readouts, sentence } = lab.shown.view;
+  return { link: lab.link(), readouts: readouts.map(([, label, text]) => `${label}: ${text}`), sentence, images };
+}
+
+const REPORT_STYLE = `body{font:16px/1.5 system-ui,sans-serif;max-width:52rem;margin:2rem auto;padding:0 1rem}
+h2{border-top:1px solid #ccc;padding-top:1rem}img{max-width:100%;max-height:26rem}a{overflow-wrap:anywhere}
+blockquote{margin:1rem 0;padding:.6rem 1rem;background:#f1f2f8;white-space:pre-wrap}`;
+
+function report(lesson) {
+  const page = document.implementation.createHTMLDocument(`${lesson.title}: ${student()}`);
+  page.head.prepend(element("meta", { charset: "utf-8" }), element("style", {}, REPORT_STYLE));
+  page.body.append(element("h1", {}, lesson.title), element("p", {}, `${student()} · seed ${seedOf(lesson)} · ${new Date().toLocaleString()}`));
+  for (const [index, step] of lesson.steps.entries()) {
+    const { text, option, picture } = sheetOf(lesson).entry(step);
+    const answer = [option, text].filter(Boolean).join("\n") || "No answer.";
+    page.body.append(element("h2", {}, `${index + 1}. ${step.title}`), Object.assign(element("div"), { innerHTML: step.notes }), element("blockquote", {}, answer));
+    if (!picture) continue;
+    page.body.append(element("p", {}, element("a", { href: picture.link }, picture.link)), element("p", {}, picture.readouts.join(" · ")));
+    page.body.append(...picture.images.map((src) => element("img", { src, alt: picture.sentence })));
+  }
+  const file = new Blob([`<!DOCTYPE html>\n${page.documentElement.outerHTML}`], { type: "text/html" });
+  download(URL.createObjectURL(file), `${lesson.name}-report.html`);
+}
+
+function askName(bar) {
+  const name = element("input", { class: "form-control form-control-sm", placeholder: "Your name or student number", "aria-label": "Your name or student number", required: "", pattern: ".*\\S.*" });
+  const form = element("form", { class: "answer" }, name, element("button", { class: "btn btn-sm tool" }, "Get my data"));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    keep("student", (typedName = name.value.trim()));
+    bar.go(bar.index);
+  });
+  return form;
+}
+
+export function homeworkParts(bar) {
+  if (!student()) return [askName(bar)];
+  const { lab, lesson, index } = bar;
+  const step = lesson.steps[index];
+  const sheet = sheetOf(lesson);
+  const entry = sheet.entry(step);
+  const note = element("span", { role: "status" });
+  const save = (changes) => {
+    Object.assign(entry, changes);
+    const kept = !changes || sheet.save();
+    setText(note, kept ? (entry.picture ? "Picture attached." : "") : "This browser cannot store your work: download the report before you leave.");
+  };
+  save();
+  const attach = async () => (lab.shown?.view && lab.root.dataset.state === "ready" ? save({ picture: await capture(lab) }) : setText(note, "Wait for the picture to finish."));
+  const box = element("textarea", { class: "form-control form-control-sm", rows: 2, placeholder: "Your answer", "aria-label": "Your answer" }, entry.text ?? "");
+  box.addEventListener("input", () => save({ text: box.value }));
+  // An answer without its picture is of little use, so the first one is attached unasked.
+  let attaching = null;
+  box.addEventListener("change", () => entry.picture || (attaching = attach()));
+  const options = optionButtons(step.options, undefined, (picked) => (save({ option: step.options[picked] }), entry.picture || (attaching = attach())));
+  for (const each of options.children) each.setAttribute("aria-pressed", each.textContent === entry.option);
+  const rename = button(`${student()}: seed ${seedOf(lesson)}`, () => ((typedName = ""), bar.go(index)), { title: "Change the name" });
+  const actions = [
+    button("Attach this picture", () => (attaching = attach()), { "data-homework": "attach" }),
+    button("Download the report", async () => (await attaching, report(lesson)), { "data-homework": "report" }),
+  ];
+  return [options, element("div", { class: "answer" }, box, element("div", { class: "options" }, ...actions, rename, note))];
+}

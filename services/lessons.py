@@ -1,0 +1,170 @@
+"""Lessons and homework: text files of lab links and notes. docs/teaching.md has the format."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from charset_normalizer import from_bytes
+
+from services import runtime
+from services.config import ROOT
+from services.lab import PAGE_PARAMETERS, Lab, find_lab
+from services.prose import render_foreign
+from services.settings import resolve, shorten
+
+LARGEST_FILE = 500_000
+
+_FIELD = re.compile(r"(kind|solution)\s*:\s*(.*)", re.IGNORECASE)
+_OPTION = re.compile(r"[-*]\s*\[([ xX]?)\]\s*(.+)")
+_LINK = re.compile(r"<?(https?://\S+?|/\w+/\S+?)>?")
+
+
+@dataclass
+class Step:
+    title: str
+    line: int
+    path: str = ""
+    settings: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+    right: list[int] = field(default_factory=list)
+    solution: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Lesson:
+    name: str  # in addresses
+    file: str
+    title: str = ""
+    homework: bool = False
+    introduction: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # a lesson with any is listed with them, and not served
+
+    @property
+    def address(self) -> str:
+        first = self.steps[0]
+        return f"{first.path}?{urlencode({**first.settings, 'lesson': self.name, 'slide': 1})}"
+
+    def fault(self, line: int, cause: str) -> None:
+        self.faults.append(f"{self.file}, line {line}: {cause}")
+
+    def wire(self) -> dict[str, Any]:
+        """Homework leaves the server without its solutions."""
+        steps = [
+            {
+                "title": step.title,
+                "path": step.path,
+                "settings": step.settings,
+                "seeded": any(each.name == "seed" for each in getattr(find_lab(step.path), "settings", ())),
+                "notes": render_foreign("\n".join(step.notes)),
+                "options": step.options,
+                **(
+                    {} if self.homework else {"right": step.right, "solution": render_foreign("\n".join(step.solution))}
+                ),
+            }
+            for step in self.steps
+        ]
+        return {"name": self.name, "title": self.title, "homework": self.homework, "steps": steps}
+
+
+def parse_lesson(text: str, file: str) -> Lesson:
+    lesson = Lesson(Path(file).stem, file)
+    in_solution = in_code = False
+    for number, raw in enumerate(text.splitlines(), start=1):
+        line = raw.strip().lstrip("\ufeff")
+        in_code ^= line.startswith("```")
+        step = lesson.steps[-1] if lesson.steps else None
+        prose = lesson.introduction if step is None else step.solution if in_solution else step.notes
+        if in_code:
+            prose.append(raw)
+        elif heading := re.fullmatch(r"(#{1,2})(?!#)\s*(.+)", line):
+            if heading[1] == "##":
+                lesson.steps.append(Step(heading[2], number))
+                in_solution = False
+            elif lesson.title or step:
+                lesson.fault(number, "a lesson has one “# Title”, at the top. Start a step with “## ”.")
+            else:
+                lesson.title = heading[2]
+        elif (named := _FIELD.fullmatch(re.sub(r"^[#*_\s]*(\w+)[*_]*(\s*:|$)[*_]*", r"\1:", line))) is not None:
+            in_solution |= _read_field(lesson, step, number, named[1].casefold(), named[2])
+        elif step and not in_solution and (option := _OPTION.fullmatch(line)):
+            step.right += [len(step.options)] if option[1].strip() else []
+            step.options.append(option[2])
+        elif (link := _LINK.fullmatch(line)) and not in_solution:
+            _read_link(lesson, step, number, link[1], prose)
+        else:
+            prose.append(raw)
+    _check_whole(lesson)
+    return lesson
+
+
+def _read_field(lesson: Lesson, step: Step | None, number: int, name: str, value: str) -> bool:
+    """True if a solution starts here."""
+    if name == "kind" and value.strip().casefold() in ("lesson", "homework"):
+        lesson.homework = value.strip().casefold() == "homework"
+    elif name == "kind":
+        lesson.fault(number, f"the kind is “lesson” or “homework”, not “{shorten(value)}”.")
+    elif step is None:
+        lesson.fault(number, "a solution belongs to a step. Start one with “## ”.")
+    else:
+        step.solution.append(value)
+        return True
+    return False
+
+
+def _read_link(lesson: Lesson, step: Step | None, number: int, link: str, prose: list[str]) -> None:
+    try:
+        address = urlsplit(link)
+    except ValueError:
+        return lesson.fault(number, "this link is malformed.")
+    # The last two segments name the lab, whatever host and prefix the link was copied from.
+    lab: Lab | None = find_lab("/" + "/".join(unquote(address.path).strip("/").split("/")[-2:]))
+    if lab is None and (step is None or step.path):
+        return prose.append(f"<{link}>")  # further reading
+    if lab is None:
+        return lesson.fault(number, f"there is no lab at “{shorten(address.path, 80)}”.")
+    if step is None or step.path:
+        return lesson.fault(number, "each lab link needs a step of its own. Put “## A title” above it.")
+    step.path = lab.path
+    step.settings = {name: value for name, value in parse_qsl(address.query, True) if name not in PAGE_PARAMETERS}
+    resolved = resolve(lab.all_settings, step.settings)
+    for fault in resolved.faults:
+        lesson.fault(number, f"{fault}.")
+    for name in resolved.unknown:
+        lesson.fault(number, f"{lab.path} has no setting “{shorten(name)}”.")
+    return None
+
+
+def _check_whole(lesson: Lesson) -> None:
+    if not lesson.title:
+        lesson.fault(1, "the file should start with “# A title”.")
+    if not lesson.steps:
+        lesson.fault(1, "there are no steps. Start each with “## A title”, followed by a lab link.")
+    for before, step in zip([None, *lesson.steps], lesson.steps, strict=False):
+        if not step.path and before:  # a step without a link stays on the picture before it
+            step.path, step.settings = before.path, before.settings
+        elif not step.path and not lesson.faults:
+            lesson.fault(step.line, "the first step needs a lab link, on a line of its own.")
+        if step.options and not lesson.homework and len(step.right) != 1:
+            lesson.fault(step.line, "mark exactly one option of this step as right, with “- [x]”.")
+
+
+def read_lesson(path: Path) -> Lesson:
+    try:
+        content = from_bytes(path.read_bytes()).best() if path.stat().st_size <= LARGEST_FILE else None
+    except OSError:
+        content = None
+    if content is None:
+        cause = f"{path.name}: this is not a readable text file of at most {LARGEST_FILE // 1000} KB."
+        return Lesson(path.stem, path.name, faults=[cause])
+    return parse_lesson(str(content), path.name)
+
+
+def lesson_files() -> dict[str, Path]:
+    """The instructor's files follow the shipped ones, and replace any of the same name."""
+    folders = (ROOT / "data" / "lessons", runtime.current().config.course_folder / "lessons")
+    files = (path for folder in folders for path in sorted(folder.glob("[!.~]*")))
+    return {path.stem: path for path in files if path.suffix.casefold() in (".md", ".txt")}
