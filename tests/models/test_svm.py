@@ -36,7 +36,9 @@ def test_the_other_kernels_match_other_forms_of_them():
     np.testing.assert_allclose(Kernel("bessel", 3)(x, np.vstack([z, x])), [[jv(0, u) + jv(2, u), 1]])
     np.testing.assert_allclose(Kernel("anova", 2, 3)(x, z), (2 * np.exp(-2 * 0.16)) ** 3)
     # The spline kernel is 1 + xz + ∫ (x − t)₊ (z − t)₊ dt.
-    along = [1 + a * b + quad(lambda t, a=a, b=b: (a - t) * (b - t), 0, min(a, b))[0] for a, b in zip(*x, *z, strict=True)]
+    along = [
+        1 + a * b + quad(lambda t, a=a, b=b: (a - t) * (b - t), 0, min(a, b))[0] for a, b in zip(*x, *z, strict=True)
+    ]
     np.testing.assert_allclose(Kernel("spline")(x, z), np.prod(along))
 
 
@@ -47,7 +49,9 @@ def test_the_factored_grid_equals_the_plain_sum(name, seed, gamma, degree, coef0
     kernel, grid = Kernel(name, gamma, degree, coef0), Grid((-1, 2), (0, 1.5), 9)
     centres, weights = random.uniform(size=(6, 2)), random.normal(size=(3, 6))
     plain = (weights @ kernel(centres, grid.points())).reshape(3, 9, 9)
-    np.testing.assert_allclose(kernel.expand_on_grid(grid.x, grid.y, centres, weights), plain, atol=1e-9 * np.abs(plain).max())
+    np.testing.assert_allclose(
+        kernel.expand_on_grid(grid.x, grid.y, centres, weights), plain, atol=1e-9 * np.abs(plain).max()
+    )
 
 
 @given(
@@ -73,7 +77,9 @@ def test_scores_and_regions_are_those_of_svc(seed, shape, classes, name, C, scal
     drawn = report.surface > 0 if report.surface.ndim == 2 else report.surface.argmax(axis=0)
     assert np.mean(drawn.ravel() == oracle.predict(grid.points())) > 0.997
     if report.surface.ndim == 2:
-        np.testing.assert_allclose(report.surface.ravel(), oracle.decision_function(grid.points()), atol=0.02, rtol=0.01)
+        np.testing.assert_allclose(
+            report.surface.ravel(), oracle.decision_function(grid.points()), atol=0.02, rtol=0.01
+        )
 
 
 @given(seed=seeds, nu=st.floats(0.15, 0.9))
@@ -95,7 +101,11 @@ def test_probabilities_are_scikit_learns_platt_scaling():
     np.testing.assert_allclose(ours.T, oracle.fit(data.train.X, data.train.y).predict_proba(data.test.X), atol=0.03)
 
 
-@given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=2).filter(lambda rows: len({r[0] for r in rows}) == 2))
+@given(
+    st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=2).filter(
+        lambda rows: len({r[0] for r in rows}) == 2
+    )
+)
 def test_roc_and_confusion_with_tied_scores(rows):
     positive, score = (np.array(column) for column in zip(*rows, strict=True))
     assert roc(positive, score.astype(float)).auc == pytest.approx(metrics.roc_auc_score(positive, score))

@@ -19,7 +19,9 @@ def oracle_for(export, **settings):
     return table, model, X[~train], y[~train]
 
 
-@pytest.mark.parametrize("data", ["moons", "rings", "xor", "spiral", "blobs", "overlap", "imbalanced", "iris", "penguins"])
+@pytest.mark.parametrize(
+    "data", ["moons", "rings", "xor", "spiral", "blobs", "overlap", "imbalanced", "iris", "penguins"]
+)
 def test_the_exported_rows_give_the_exported_readouts(export, data):
     settings = {"data": data, "C": 7.3, "gamma": 1.7, "seed": 5}
     _, model, X, y = oracle_for(export, **settings)
@@ -75,4 +77,8 @@ def test_what_the_presets_claim(readouts, view):
 
     rare = {"data": "imbalanced", "noise": 0.5, "C": 0.1}
     assert readouts(PATH, **rare).test_accuracy > 0.85
-    assert view(PATH, **rare).side["confusion"].rows[1][2] == 0 < view(PATH, **rare, balanced=True).side["confusion"].rows[1][2]
+    assert (
+        view(PATH, **rare).side["confusion"].rows[1][2]
+        == 0
+        < view(PATH, **rare, balanced=True).side["confusion"].rows[1][2]
+    )
