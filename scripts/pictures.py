@@ -1,4 +1,4 @@
-"""Takes the home page's picture of each lab, in both themes, and the README's screenshot. Name labs to do only those."""
+"""Takes the home page picture of each lab, in both themes, and the README screenshot. Name labs to do only those."""
 
 import io
 import sys
