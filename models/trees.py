@@ -4,6 +4,7 @@ An ensemble grows hundreds of trees on the same rows. `DecisionTreeClassifier.fi
 than growing a small tree, so `Grower` prepares the rows once and calls the builder directly. The trees are the same.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -31,6 +32,11 @@ def as_features(X: Floats) -> Floats:
 def member_seeds(seed: int, count: int) -> list[int]:
     """The seeds that scikit-learn's forests and AdaBoost hand to their members."""
     return np.random.RandomState(seed).randint(LARGEST_INT, size=count).tolist()
+
+
+def tree_cost(n: int, d: int, depth: int) -> float:
+    """Roughly the seconds that one tree takes. It is a formula, so that every server has the same budget of rounds."""
+    return 25e-6 + 7e-9 * n * d * depth * math.log2(n + 1)
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Tree:
 
     def surface(self, grid: Grid) -> Floats:
         """(K, size, size)"""
-        return Ensemble(self, np.array([0, len(self.left)])).surfaces(grid, [1])[0]
+        return self._alone().surfaces(grid, [1])[0]
 
     def with_value(self, value: Floats) -> "Tree":
         """The same splits with other outputs: (nodes,) or (nodes, K)."""
@@ -73,15 +79,12 @@ class Tree:
         """Each node gives `say` to its largest class and nothing to the others."""
         return self.with_value(say * (self.value.argmax(axis=1)[:, None] == np.arange(self.value.shape[1])))
 
-    def gains(self) -> Floats:
-        """(nodes,): the impurity that each split removes, weighted by its share of the rows; 0 at a leaf."""
-        mass = self.weight * self.impurity
-        return np.where(self.is_leaf, 0, mass - mass[self.left] - mass[self.right]) / self.weight[0]
-
     def importances(self, n_features: int) -> Floats:
-        """(d,): the gains of each feature's splits, not normalized."""
-        inner = ~self.is_leaf
-        return np.bincount(self.feature[inner], self.gains()[inner], minlength=n_features).astype(float)
+        """(d,): the impurity that each feature's splits remove, weighted by their shares of the rows."""
+        return self._alone().importances(n_features, 1)
+
+    def _alone(self) -> "Ensemble":
+        return Ensemble(self, np.array([0, len(self.left)]))
 
 
 class Grower:
@@ -152,8 +155,12 @@ class Ensemble:
 
     @staticmethod
     def of(trees: Sequence[Tree]) -> "Ensemble":
-        columns = (np.concatenate([getattr(tree, field.name) for tree in trees]) for field in fields(Tree))
-        return Ensemble(Tree(*columns), np.cumsum([0] + [len(tree.left) for tree in trees]))
+        return Ensemble(_end_to_end(trees), np.cumsum([0] + [len(tree.left) for tree in trees]))
+
+    @staticmethod
+    def joined(parts: Sequence["Ensemble"]) -> "Ensemble":
+        sizes = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+        return Ensemble(_end_to_end([part.nodes for part in parts]), np.cumsum(sizes))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -182,8 +189,21 @@ class Ensemble:
         x, y = as_features(grid.x), as_features(grid.y)
         return tree_walk.surfaces(*self.nodes.splits, self.nodes.value, self.starts, self._checked(stops), x, y)
 
+    def importances(self, n_features: int, members: int) -> Floats:
+        """(d,): `Tree.importances`, summed over the first members."""
+        nodes, starts = self.nodes, self.starts
+        inner = np.flatnonzero(nodes.left[: starts[members]] >= 0)
+        root = starts[np.searchsorted(starts, inner, side="right") - 1]
+        mass = nodes.weight * nodes.impurity
+        gains = (mass[inner] - mass[root + nodes.left[inner]] - mass[root + nodes.right[inner]]) / nodes.weight[root]
+        return np.bincount(nodes.feature[inner], gains, minlength=n_features).astype(float)
+
     def _checked(self, stops: Sequence[int] | Ints) -> Ints:
         stops = np.ascontiguousarray(stops, dtype=np.int64)
         if (np.diff(stops, prepend=0, append=len(self)) < 0).any():
             raise ValueError(f"Stops must rise from 0 to at most {len(self)}.")
         return stops
+
+
+def _end_to_end(trees: Sequence[Tree]) -> Tree:
+    return Tree(*(np.concatenate([getattr(tree, field.name) for tree in trees]) for field in fields(Tree)))

@@ -1,0 +1,183 @@
+"""Gradient boosting: gradient descent on the predictions, with a small tree standing in for each gradient."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.ensemble._gradient_boosting import _random_sample_mask
+
+from models.arrays import Floats, Ints, Mask
+from models.boosting_losses import Loss, Squared, Targets, loss_named
+from models.dataset import SPLIT_NAMES, TRAIN, VALIDATION, Dataset
+from models.errors import CannotFit
+from models.grid import Grid
+from models.progress import Progress, Steps, finish
+from models.scaling import Scaler, fit_scaler
+from models.trees import Ensemble, Grower, Tree, as_features, tree_cost
+
+SCORED_TOGETHER = 25  # rounds: scoring each one by itself would take as long as growing its tree
+
+
+@dataclass(frozen=True)
+class BoostSpec:
+    loss: str = "squared"  # or "absolute"; for classes "logistic" or "exponential"
+    depth: int = 3
+    rate: float = 0.05
+    subsample: float = 1  # the share of the training rows that each round sees
+    seed: int = 0
+
+
+def descend(X: Floats, y: Floats | Ints, loss: Loss, spec: BoostSpec) -> Iterator[tuple[list[Tree], Mask]]:
+    """Round after round: the new tree of each output, with its steps already shrunk, and which rows it saw."""
+    grower = Grower(X, max_depth=spec.depth)
+    random = np.random.RandomState(spec.seed)
+    targets = loss.targets(y)
+    F = np.repeat(loss.start(y)[:, None], len(y), axis=1)
+    seen = np.ones(len(y), bool)
+    while True:
+        if spec.subsample < 1:
+            seen = _random_sample_mask(len(y), max(int(spec.subsample * len(y)), 1), random)
+        trees = []
+        for target, score, residual in zip(targets, F, loss.residual(y, F), strict=True):
+            tree = grower.grow(residual, seen if spec.subsample < 1 else None, random)
+            leaf_of = tree.leaves(grower.X)
+            steps = tree.value[:, 0]  # each leaf's mean residual, which is already the best step for the squared loss
+            if not isinstance(loss, Squared):
+                for leaf in np.flatnonzero(tree.is_leaf):
+                    rows = ((leaf_of == leaf) & seen).nonzero()
+                    steps[leaf] = loss.step(target[rows], score[rows], residual[rows])
+            steps *= spec.rate
+            score += steps[leaf_of]
+            trees.append(tree)
+        yield trees, seen
+
+
+@dataclass(frozen=True)
+class Curves:
+    errors: Floats  # (3, rounds + 1): the mean loss on the train, validation and test rows; NaN where there are none
+    finished: bool  # False while further rounds are still to come
+
+    @property
+    def rounds(self) -> int:
+        return self.errors.shape[1] - 1
+
+    def best_round(self, within: int) -> int | None:
+        """The first round, from 1 to `within`, with the least validation error. Test rows have no say."""
+        validation = self.errors[VALIDATION, 1 : within + 1]
+        return None if np.isnan(validation).all() else int(np.nanargmin(validation)) + 1
+
+
+@dataclass(frozen=True)
+class Boosted(Curves):
+    """After m rounds the model is the start plus the first m trees, so one fit holds every shorter one."""
+
+    loss: Loss
+    prepare: Scaler
+    start: Floats  # (outputs,)
+    trees: tuple[Ensemble, ...]  # one for each output
+    seen: Mask  # (rounds, training rows)
+
+    def scores(self, X: Floats, rounds: int) -> Floats:
+        """(outputs, n)"""
+        prepared = as_features(self.prepare(X))
+        return self.start[:, None] + np.array([trees.sums(prepared, [rounds])[0, :, 0] for trees in self.trees])
+
+    def predict(self, X: Floats, rounds: int | None = None) -> Targets:
+        """(n,): numbers, or classes."""
+        return self.loss.prediction(self.scores(X, self.rounds if rounds is None else rounds))
+
+    def surfaces(self, grid: Grid, stops: Ints | list[int]) -> Floats:
+        """(stops, outputs, size, size): `scores` on a grid, for a model of two numeric features."""
+        sums = np.concatenate([trees.surfaces(grid, stops) for trees in self.trees], axis=1)
+        sums += self.start.astype(np.float32)[:, None, None]
+        return sums
+
+    def importances(self, n_features: int, rounds: int) -> Floats:
+        """(d,): each feature's share of the variance that the splits took out of the pseudo-residuals."""
+        sources = self.prepare.sources
+        gains = sum(trees.importances(len(sources), rounds) for trees in self.trees)
+        totals = np.bincount(sources, gains, minlength=n_features)
+        return totals / (totals.sum() or 1)
+
+
+def check_classes(data: Dataset) -> None:
+    counts = np.bincount(data.train.y, minlength=len(data.classes))
+    if not counts.all():
+        raise CannotFit(f"{data.class_title(int(counts.argmin()))} has no training row, so there is nothing to learn.")
+    if len(data.classes) == 1:
+        raise CannotFit("Every row has the same class, so there is nothing to learn. Choose another target.")
+
+
+def loss_for(data: Dataset, name: str) -> Loss:
+    if data.classes:
+        check_classes(data)
+    return loss_named(name, len(data.classes))
+
+
+def part_means(data: Dataset, values: Floats | Mask) -> Floats:
+    """From (stages, n), the mean over the train, validation and test rows: (3, stages), NaN where there are none."""
+    parts = (values[:, data.split == part] for part in range(len(SPLIT_NAMES)))
+    return np.array([part.mean(axis=1) if part.size else np.full(len(part), np.nan) for part in parts])
+
+
+def mean_losses(data: Dataset, loss: Loss, scores: Floats) -> Floats:
+    """From every row's scores at some stages, (stages, outputs, n), the mean loss of each part: (3, stages)."""
+    return part_means(data, loss.value(data.y, scores))
+
+
+def boost(data: Dataset, spec: BoostSpec, rounds: int) -> Steps[Boosted]:
+    loss = loss_for(data, spec.loss)
+    prepare = fit_scaler(data.train.X, "none", data.categorical)
+    X = as_features(prepare(data.X))
+    start = loss.start(data.train.y)
+    scores = np.repeat(start[None, :, None], len(X), axis=2)
+    errors, batches, seen = [mean_losses(data, loss, scores)], [], []
+
+    def so_far() -> Boosted:
+        trees = tuple(Ensemble.joined(own) for own in zip(*batches, strict=True))
+        return Boosted(np.hstack(errors), len(seen) == rounds, loss, prepare, start, trees, np.array(seen))
+
+    descent = descend(X[data.split == TRAIN], data.train.y, loss, spec)
+    while count := min(SCORED_TOGETHER, rounds - len(seen)):
+        grown, masks = zip(*(next(descent) for _ in range(count)), strict=True)
+        batches.append([Ensemble.of(own) for own in zip(*grown, strict=True)])
+        seen += masks
+        added = [trees.sums(X, np.arange(1, count + 1))[..., 0] for trees in batches[-1]]
+        scores = scores[-1] + np.stack(added, axis=1)
+        errors.append(mean_losses(data, loss, scores))
+        yield Progress(len(seen) / rounds, so_far)
+    return so_far()
+
+
+def prepared_width(data: Dataset) -> int:
+    """At most this many columns, once each category has its own."""
+    return len(data.features) + sum(len(names) for names in data.levels)
+
+
+def outputs(data: Dataset) -> int:
+    return len(data.classes) if len(data.classes) > 2 else 1
+
+
+def round_cost(data: Dataset, spec: BoostSpec) -> float:
+    """Roughly in seconds."""
+    n = len(data.train)
+    line_searches = 0 if spec.loss == "squared" else 8e-6 * min(2**spec.depth, n / 4)
+    return outputs(data) * (tree_cost(n, prepared_width(data), spec.depth) + line_searches)
+
+
+@dataclass(frozen=True)
+class RateSweep:
+    rates: Floats
+    validation: Floats  # (rates, rounds + 1); NaN for a rate that is still to come
+
+    @property
+    def finished(self) -> bool:
+        return not np.isnan(self.validation[:, 0]).any()
+
+
+def sweep_rates(data: Dataset, spec: BoostSpec, rates: Floats, rounds: int) -> Steps[RateSweep]:
+    validation = np.full((len(rates), rounds + 1), np.nan)
+    for done, row in enumerate(reversed(range(len(rates))), start=1):
+        validation[row] = finish(boost(data, replace(spec, rate=float(rates[row])), rounds)).errors[VALIDATION]
+        yield Progress(done / len(rates), lambda: RateSweep(rates, validation.copy()))
+    return RateSweep(rates, validation)
