@@ -1,8 +1,11 @@
 """What the reader takes: its limits, and the corrections that a user can make to its guesses."""
 
-from typing import Literal
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
 from data.table import ColumnType, Task
 
@@ -66,6 +69,27 @@ class Options(BaseModel):
     task: Task | None = None
     ordered: bool | None = None
     time: str | None = None
+
+
+def parse_options(text: str | bytes, given: Mapping[str, Any] | None = None) -> Options:
+    """From a JSON object, with `given` on top of it."""
+    try:
+        return Options.model_validate({**json.loads(text), **(given or {})})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise Unreadable(f"The correction {quoted(str(fault['loc'][0]))} is not valid: {fault['msg']}.") from None
+    except (ValueError, TypeError, RecursionError) as error:
+        raise Unreadable(f"The corrections are not a JSON object: {error}.") from None
+
+
+def corrections_path(path: Path) -> Path:
+    return Path(f"{path}.json")
+
+
+def options_for_file(path: Path, given: Mapping[str, Any] | None = None) -> Options:
+    """The corrections to marks.csv stand beside it, in marks.csv.json."""
+    corrections = corrections_path(path)
+    return parse_options(corrections.read_bytes() if corrections.is_file() else "{}", given)
 
 
 def check_size(size: int) -> None:

@@ -11,11 +11,10 @@ from pathlib import Path
 
 import xxhash
 from cachetools import LRUCache
-from pydantic import ValidationError
 
 from data import socr
 from data.bundled import BUNDLED, bundled_table
-from data.reading.options import MOST_CELLS, Options, Unreadable
+from data.reading.options import MOST_CELLS, Unreadable, corrections_path, options_for_file
 from data.reading.reader import read, read_file
 from data.table import Table
 from models.errors import CannotFit
@@ -62,24 +61,18 @@ def course_table(name: str) -> Table | None:
     path = files.get(name) or next((path for key, path in files.items() if key.casefold() == name.casefold()), None)
     if path is None:
         return None
-    corrections = path.with_name(f"{path.name}.json")
-    return _opened([path, corrections], lambda: _read_course_file(path, corrections))
+    return _opened([path, corrections_path(path)], lambda: _read_course_file(path))
 
 
-def _read_course_file(path: Path, corrections: Path) -> Table:
+def _read_course_file(path: Path) -> Table:
     try:
-        options = Options.model_validate_json(corrections.read_bytes()) if corrections.exists() else Options()
+        options = options_for_file(path)
         content = read_file(path)
         reading = read(content, options)
         published = socr.PUBLISHED.get(path.name)
         if published and options.target is None and published.target in reading.unused:
             options = options.model_copy(update={"target": published.target})
         table = reading.table(options, path.stem)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise CannotFit(
-            f"{corrections.name} in the course folder: {' '.join(map(str, fault['loc']))} {fault['msg']}."
-        ) from None
     except Unreadable as problem:
         raise CannotFit(f"{path.name} in the course folder cannot be read. {problem}") from None
     table = replace(table, key=path.name, credit=socr.CREDIT if published else "")
