@@ -37,6 +37,12 @@ class Landscape:
     solved: int  # how many of the fits needed the solver
     finished: bool = True
 
+    @classmethod
+    def blank(cls, Cs: Floats, gammas: Floats, folds: int) -> "Landscape":
+        """Before the first fit."""
+        unknown = np.full((len(Cs), len(gammas), folds), np.nan)
+        return cls(Cs, gammas, unknown, unknown, unknown, solved=0, finished=False)
+
     @cached_property
     def error(self) -> Floats:
         """(C, γ): the mean over the folds."""
