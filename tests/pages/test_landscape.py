@@ -3,7 +3,7 @@ import io
 
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -45,9 +45,12 @@ def test_the_best_C_falls_as_gamma_rises(view):
     assert np.corrcoef(best_C, np.arange(7))[0, 1] < -0.9
 
 
-def test_at_small_gamma_halving_it_and_doubling_C_gives_much_the_same_error(view):
-    error = heat_map(view(PATH))
-    assert np.abs(error[1:, 0] - error[:-1, 1]).max() < 0.02 < np.abs(error[:, 0] - error[:, 1]).max()
+def test_at_small_gamma_the_model_is_a_linear_svm_with_the_penalty_2_gamma_C(view):
+    shown = view(PATH)
+    train = shown.data.train
+    for error, C in zip(heat_map(shown)[::3, 0], 2.0 ** np.arange(-4, 9, 3), strict=True):
+        linear = make_pipeline(StandardScaler(), SVC(kernel="linear", C=2 * 2**-8 * C))
+        assert error == pytest.approx(1 - cross_val_score(linear, train.X, train.y).mean(), abs=0.011)
 
 
 def test_training_error_points_to_a_corner_that_overfits(view):
