@@ -34,14 +34,17 @@ def create_app(config: Config | None = None) -> "Dash":
 
     import pages
     from components.shell import build_shell
+    from components.table_links import lab_links
     from services import runtime
     from services.routes import add_routes
+    from services.tables.routes import table_routes
 
     pages.load_labs()
     app = build_shell(config)
     pages.register_pages()
     runtime.start(app.server, config)
     add_routes(app.server, config)
+    app.server.register_blueprint(table_routes(lab_links), url_prefix=config.prefix.rstrip("/"))
     # Dash finishes its set-up in its first request, and concurrent first requests can race with that.
     app.server.test_client().get(config.prefix)
     return app
@@ -80,11 +83,12 @@ def warm(arguments: argparse.Namespace, config: Config) -> None:
 def inspect(arguments: argparse.Namespace, config: Config) -> None:
     from data.reading.options import Unreadable, options_for_file
     from data.reading.reader import read, read_file
+    from data.reading.report import reading_report
 
     given = {name: value for name in (*CORRECTIONS, "missing") if (value := getattr(arguments, name)) is not None}
     try:
         options = options_for_file(arguments.file, given)
-        report = read(read_file(arguments.file), options).report(options)
+        report = reading_report(read(read_file(arguments.file), options), options)
     except Unreadable as problem:
         flag = f" (--{problem.option})" if problem.option in CORRECTIONS else ""
         sys.exit(f"{arguments.file}: {problem}{flag}")

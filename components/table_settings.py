@@ -1,7 +1,7 @@
 """The settings by which a lab takes any table (bundled, from the course folder or uploaded), and their loader."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from data.bundled import BUNDLED
@@ -17,12 +17,22 @@ _select = stage(select_rows)
 
 
 @dataclass(frozen=True)
+class Way:
+    """One way in which a lab uses a table, for the links of the data page."""
+
+    settings: Mapping[str, Any]  # the other settings that it takes
+    task: Task | None
+
+    def suits(self, table: Table) -> bool:
+        return self.task != "number" or any(table[name].type == "number" for name in table.chosen)
+
+
+@dataclass(frozen=True)
 class TableChoice(Choice):
     """Offers the public tables, and also takes the key of an upload."""
 
     _: KW_ONLY
-    links: Sequence[Mapping[str, Any]] = field(default_factory=list)  # other settings under which the lab uses it
-    task: Task | None = None
+    ways: Sequence[Way] = ()
 
     def parse(self, text: str, earlier: Values) -> Any:
         key = next((key for key in public_tables() if key.casefold() == text.casefold()), text)
@@ -66,8 +76,7 @@ def table_settings(
         when=when,
         tabs=tabs,
         group=group,
-        links=[({"tab": tabs[0]} if tabs else {}) | dict(link or {})],
-        task=task,
+        ways=[Way(({"tab": tabs[0]} if tabs else {}) | dict(link or {}), task)],
     )
     target = ColumnChoice(
         "target",
@@ -99,7 +108,7 @@ def load_rows(s: Values, *, seed: int | None = None, **how: Any) -> Dataset:
 def _merged(ours: Setting, theirs: Setting) -> Setting:
     either = replace(ours, tabs=(), when=lambda s: ours.applies(s) or theirs.applies(s))
     if isinstance(either, TableChoice) and isinstance(theirs, TableChoice):
-        return replace(either, links=[*either.links, *theirs.links])
+        return replace(either, ways=[*theirs.ways, *either.ways])
     return either
 
 

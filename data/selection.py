@@ -1,8 +1,10 @@
 """From a table to the rows that a lab learns from: target, features, subsample and split."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from data.table import Column, Table, Task
 from models.arrays import Floats, Ints
@@ -35,7 +37,7 @@ def select_rows(
     labelled = task != "number" and table.task_for(target) == "classes"
     notices: list[str] = []
 
-    rows = np.arange(len(table))
+    rows: Ints = np.arange(len(table))
     clock = table[table.roles.time] if table.roles.time else None
     needed = [goal, *([clock] if clock else []), *(columns if complete else [])]
     if gappy := {column.name: column for column in needed if column.missing}:
@@ -52,7 +54,7 @@ def select_rows(
     if not table.roles.ordered:  # files come sorted, and unshuffled folds must not hold out whole stretches
         rows = np.random.default_rng([seed, 3]).permutation(rows)
 
-    y = goal.values[rows]
+    y: NDArray[Any] = goal.values[rows]
     names: tuple[str, ...] = ()
     if labelled:
         values, y = np.unique(y, return_inverse=True)

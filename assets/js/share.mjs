@@ -1,7 +1,7 @@
 // The Share dialog: the link, its QR code, and the HTML that embeds the lab with chosen controls.
 import { appPath, button, element, openDialog, setText } from "./dom.mjs";
 
-function copyable(label, box) {
+export function copyable(label, box) {
   const copy = button("Copy", async () => {
     box.select();
     // The clipboard API exists only on https, which a classroom server may lack.

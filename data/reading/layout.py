@@ -43,6 +43,7 @@ def find_cells(source: Source, header_line: int | None) -> Cells:
         raise Unreadable(cause, "separator")
     check_shape(0, width)
 
+    header: Line | None
     if header_line:
         header = next((line for line in head if line.number == header_line), None)
         if header is None:
@@ -51,7 +52,8 @@ def find_cells(source: Source, header_line: int | None) -> Cells:
     else:
         header, start = _find_header(head, width)
         if header and header_line == 0:
-            header, start = None, head.index(header)
+            start = head.index(header)
+            header = None
     skipped = [line for line in head[:start] if line is not header]
     headings = _headings(header, head[start:], width) if header else [""] * width
 

@@ -16,6 +16,7 @@ MOST_COLUMNS = 1000
 MOST_CELLS = 12_000_000
 MOST_UNPACKED_MB = 300
 MOST_LEVELS = 1000  # of a column that the user calls a category
+TOO_LARGE = f"This file is larger than the limit of {MOST_MB} MB. Keep fewer rows or columns."
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}  # in order of preference
 ENCODINGS = {
@@ -52,18 +53,18 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    sheet: str | None = Field(None, description="The sheet of a workbook.")
-    encoding: Literal[tuple(ENCODINGS)] | None = Field(None, description="The encoding of a text file.")  # type: ignore[valid-type]
-    separator: Literal[tuple(SEPARATORS)] | None = Field(None, description="What stands between cells.")  # type: ignore[valid-type]
-    header: NonNegativeInt | None = Field(None, description="The line that names the columns; 0 for none.")
-    decimal: Decimal | None = Field(None, description="The decimal mark.")
-    dates: DateOrder | None = Field(None, description="How to read 01/02/2024.")
-    match_case: bool = Field(False, description="Keep labels apart that differ only in letter case.")
-    missing: list[str] = Field([], max_length=20, description="Codes that mean missing, in every column.")
-    missing_in: dict[str, list[str]] = Field({}, description="Column → codes that mean missing in it.")
-    types: dict[str, ColumnType] = Field({}, description="Column → its type.")
+    sheet: str | None = Field(default=None, description="The sheet of a workbook.")
+    encoding: Literal[tuple(ENCODINGS)] | None = Field(default=None, description="The encoding of a text file.")  # type: ignore[valid-type]
+    separator: Literal[tuple(SEPARATORS)] | None = Field(default=None, description="What stands between cells.")  # type: ignore[valid-type]
+    header: NonNegativeInt | None = Field(default=None, description="The line that names the columns; 0 for none.")
+    decimal: Decimal | None = Field(default=None, description="The decimal mark.")
+    dates: DateOrder | None = Field(default=None, description="How to read 01/02/2024.")
+    match_case: bool = Field(default=False, description="Keep labels apart that differ only in letter case.")
+    missing: list[str] = Field(default=[], max_length=20, description="Codes that mean missing, in every column.")
+    missing_in: dict[str, list[str]] = Field(default={}, description="Column → codes that mean missing in it.")
+    types: dict[str, ColumnType] = Field(default={}, description="Column → its type.")
 
-    title: str | None = Field(None, max_length=200)
+    title: str | None = Field(default=None, max_length=200)
     target: str | None = None
     features: list[str] | None = None
     task: Task | None = None
@@ -94,7 +95,7 @@ def options_for_file(path: Path, given: Mapping[str, Any] | None = None) -> Opti
 
 def check_size(size: int) -> None:
     if size > MOST_BYTES:
-        raise Unreadable(f"This file is larger than the limit of {MOST_MB} MB. Keep fewer rows or columns.")
+        raise Unreadable(TOO_LARGE)
 
 
 def check_shape(rows: int, columns: int) -> None:

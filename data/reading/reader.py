@@ -1,23 +1,18 @@
-"""The one table reader, and its account of what it read."""
+"""The one table reader."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from data.reading.columns import Habits, read_column
 from data.reading.dates import orders_shown
-from data.reading.guesses import choose_roles, likely_time, suspected_codes, why_unused
+from data.reading.guesses import choose_roles, why_unused
 from data.reading.layout import Cells, find_cells
 from data.reading.lines import open_source
 from data.reading.numerals import marks_shown
 from data.reading.options import MOST_BYTES, Options, Unreadable, quoted
 from data.reading.words import tidy
-from data.table import MOST_CATEGORIES, Column, Table
-
-PREVIEW_ROWS = 8
-HISTOGRAM_BINS = 24
+from data.table import Column, Table
 
 
 @dataclass(frozen=True)
@@ -30,24 +25,6 @@ class Reading:
     def table(self, options: Options, title: str) -> Table:
         roles = choose_roles(self.columns, self.unused, options)
         return Table(tidy(options.title or "") or title, self.columns, roles)
-
-    def report(self, options: Options) -> dict[str, Any]:
-        """What the data page previews and `glassbox inspect` prints."""
-        notices = list(self.notices)
-        try:
-            roles = vars(choose_roles(self.columns, self.unused, options))
-        except Unreadable as problem:
-            notices.append(str(problem))
-            time = likely_time(self.columns)
-            roles = {"target": None, "features": (), "task": None, "ordered": bool(time), "time": time}
-        return {
-            "rows": len(self.columns[0].values),
-            "missing": sum(column.missing for column in self.columns),
-            **roles,
-            "notices": notices,
-            "form": self.form,
-            "columns": [_describe(column, self.unused[column.name]) for column in self.columns],
-        }
 
 
 def read_file(path: Path) -> bytes:
@@ -96,25 +73,3 @@ def _habits(cells: Cells, separator: str) -> Habits:
     marks, orders = marks_shown(sample), orders_shown(text for text in sample if len(text) > 5)
     plain_point = not marks and separator != "semicolon"
     return Habits(marks.pop() if len(marks) == 1 else None, plain_point, orders.pop() if len(orders) == 1 else None)
-
-
-def _describe(column: Column, unused: str) -> dict[str, Any]:
-    present = column.values[~np.isnan(column.values)]
-    about: dict[str, Any] = {
-        "name": column.name,
-        "type": column.type,
-        "missing": column.missing,
-        "distinct": column.distinct,
-        "unused": unused,
-        "task": column.likely_task,
-        "first": [column.label(value)[:80] for value in column.values[:PREVIEW_ROWS]],
-        "suspected_codes": {} if unused in ("row number", "ID") else suspected_codes(column),
-    }
-    if column.type == "category" or (column.type == "number" and column.distinct <= MOST_CATEGORIES and column.whole):
-        values, counts = np.unique(present, return_counts=True)
-        about["counts"] = dict(zip(map(column.label, values), counts.tolist(), strict=True))
-    if column.type in ("number", "date") and len(present):
-        low, high = present.min(), present.max()
-        bins = np.minimum((present - low) / (high - low or 1) * HISTOGRAM_BINS, HISTOGRAM_BINS - 1).astype(int)
-        about |= {"min": column.label(low), "max": column.label(high), "histogram": np.bincount(bins).tolist()}
-    return about

@@ -50,14 +50,14 @@ class Store:
             write_atomically(self.path(key), packed, self._folder / "incoming")
         return key, secret
 
-    def delete(self, key: str, secret: str) -> None:
-        """Raises PermissionError without the uploader's secret, and FileNotFoundError if the table is gone."""
+    def delete(self, key: str, secret: str) -> bool:
+        """False without the uploader's secret. Raises FileNotFoundError if the table is gone."""
         if not hmac.compare_digest(_key_of(secret).encode(), key.encode()):
-            raise PermissionError
-        if not self.path(key).exists():
-            raise FileNotFoundError
-        with FileLock(self._folder / "lock"):
+            return False
+        self.path(key).stat()
+        with FileLock(self._folder / "lock"):  # a save may be adding up the files' sizes
             self.path(key).unlink()
+        return True
 
 
 def write_atomically(path: Path, content: bytes, scratch: Path) -> None:

@@ -1,0 +1,28 @@
+"""The ways into the labs with one table. A lab is on the list by having declared `table_settings`."""
+
+from urllib.parse import urlencode
+
+from components.table_settings import TableChoice
+from data.table import Table
+from services.lab import PARTS, Lab, all_labs
+from services.settings import resolve
+
+
+def lab_links(table: Table) -> list[dict[str, str]]:
+    return [link for lab in all_labs() for link in _links(lab, table)]
+
+
+def _links(lab: Lab, table: Table) -> list[dict[str, str]]:
+    setting = next((each for each in lab.settings if isinstance(each, TableChoice)), None)
+    ways = [way for way in setting.ways if way.suits(table)] if setting else []
+    links = {}
+    for way in ways:
+        tab = lab.tab(resolve(lab.all_settings, way.settings).values.tab)
+        links[tab.key] = {
+            "address": f"{lab.path}?{urlencode({**way.settings, 'table': table.key})}",
+            "part": PARTS[lab.part],
+            "title": lab.title if tab is lab.tabs[0] else f"{lab.title}: {tab.title}",
+            "question": lab.question,
+            "uses": "two columns" if way.settings.get("data") == "table" else "all columns",
+        }
+    return list(links.values())

@@ -1,0 +1,95 @@
+"""The endpoints of the data page. A file is sent with each request, so nothing is kept until its owner saves it."""
+
+import threading
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+from flask import Blueprint, Response, abort, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from data.reading.options import MOST_BYTES, TOO_LARGE, Options, Unreadable, parse_options
+from data.reading.reader import Reading, read
+from data.reading.report import reading_report, table_report
+from data.reading.words import tidy
+from data.table import Table
+from models.errors import CannotFit
+from services import runtime
+from services.export import json_response
+from services.tables.catalogue import GONE, open_table
+from services.tables.store import Store, StoreFull
+
+OPTIONS_BYTES = 2 << 20  # they can name a thousand columns three times
+
+_reading = threading.Lock()  # the largest file takes some 200 MB to read; waiting ones lie on disk
+
+
+def table_routes(lab_links: Callable[[Table], list[dict[str, str]]]) -> Blueprint:
+    routes = Blueprint("tables", __name__)
+
+    @routes.post("/tables/preview")
+    def preview() -> Response:
+        options = _sent_options()
+        with _reading:
+            return json_response(reading_report(_sent_table(options), options))
+
+    @routes.post("/tables")
+    def save() -> Response:
+        options = _sent_options()
+        title = tidy(PurePath(request.files["file"].filename or "").stem)[:200] or "Your table"
+        with _reading:
+            table = _sent_table(options).table(options, title)
+            try:
+                key, secret = _store().save(table)
+            except StoreFull as problem:
+                abort(507, f"{problem}. Delete a table of yours, or ask whoever runs this server for more room.")
+            except OSError as error:
+                abort(507, f"The server could not store the table: {error.strerror}.")
+        return json_response({"key": key, "secret": secret, "title": table.title, "rows": len(table)}, 201)
+
+    @routes.get("/tables/<key>")
+    def describe(key: str) -> Response:
+        try:
+            table = open_table(key)
+        except CannotFit as problem:
+            abort(404, str(problem))
+        return json_response(table_report(table) | {"labs": lab_links(table)})
+
+    @routes.delete("/tables/<key>")
+    def delete(key: str) -> Response:
+        try:
+            deleted = _store().delete(key, request.headers.get("X-Table-Secret", ""))
+        except FileNotFoundError:
+            abort(404, GONE)
+        except OSError as error:
+            abort(500, f"The server could not delete the table: {error.strerror}.")
+        if not deleted:
+            abort(403, "Only its uploader can delete a table, from the browser that uploaded it.")
+        return Response(status=204)
+
+    @routes.errorhandler(Unreadable)
+    def explain_file(problem: Unreadable) -> Response:
+        return json_response({"error": str(problem), "option": problem.option}, 400)
+
+    @routes.errorhandler(HTTPException)
+    def explain(error: HTTPException) -> Response:
+        cause: Any = TOO_LARGE if isinstance(error, RequestEntityTooLarge) else error.description
+        return json_response({"error": cause}, error.code or 500)
+
+    return routes
+
+
+def _sent_options() -> Options:
+    request.max_content_length = MOST_BYTES + OPTIONS_BYTES
+    request.max_form_memory_size = OPTIONS_BYTES
+    if "file" not in request.files:
+        abort(400, "Send the table as the form's field “file”.")
+    return parse_options(request.form.get("options", "{}"))
+
+
+def _sent_table(options: Options) -> Reading:
+    return read(request.files["file"].read(), options)
+
+
+def _store() -> Store:
+    return Store(runtime.current().config)
