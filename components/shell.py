@@ -35,7 +35,7 @@ MODULES
 
 def build_shell(config: Config) -> Dash:
     app = Dash(
-        "glassbox",
+        __name__,  # Flask imports this name, and an installed "glassbox" is no module that it can place
         title="Glassbox",
         update_title=None,
         use_pages=True,
@@ -58,7 +58,8 @@ def build_shell(config: Config) -> Dash:
     def mark_missing_page(response: Response) -> Response:
         """Dash answers every address with 200, a missing file's included."""
         path = (request.view_args or {}).get("path")
-        if path and request.endpoint == f"{config.prefix}<path:path>":
+        is_page = response.status_code == 200 and response.mimetype == "text/html"  # not a refusal, or an old asset
+        if path and is_page and request.endpoint == f"{config.prefix}<path:path>":
             pages = {page["path"] for page in dash.page_registry.values()}
             response.status_code = 200 if f"/{path.rstrip('/')}" in pages else 404
         return response
