@@ -2,6 +2,7 @@
 
 import os
 import re
+from difflib import get_close_matches
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -29,7 +30,9 @@ class Config(BaseModel):
     course: Path | None = Field(None, description="The instructor's folder. Default: course/ in GLASSBOX_HOME.")
     scratch: Path | None = Field(None, description="Folder for all that can be recomputed. Default: GLASSBOX_HOME.")
     tables_mb: PositiveInt = Field(2048, description="Size limit of all stored tables.")
-    prefix: str = Field("/", pattern=r"^[\w/.~-]*$", description="Path under which the app is served, such as /ml/.")
+    prefix: str = Field(
+        "/", pattern=r"^[a-zA-Z0-9_/.~-]*$", description="Path under which the app is served, such as /ml/."
+    )
     web_workers: PositiveInt | None = Field(None, description="Web processes. Default: one per core, at most 8.")
     job_workers: PositiveInt | None = Field(None, description="Job processes. Default: one per core, at most 8.")
     job_seconds: PositiveFloat = Field(300, description="Time limit of one job.")
@@ -76,11 +79,26 @@ class Config(BaseModel):
     @field_validator("prefix")
     @classmethod
     def _between_slashes(cls, prefix: str) -> str:
-        return f"/{prefix.strip('/')}/".replace("//", "/")
+        parts = [part for part in prefix.split("/") if part]
+        if {".", ".."} & set(parts):
+            raise ValueError("must not contain . or .. as a part")
+        return "/" + "".join(f"{part}/" for part in parts)
+
+    @field_validator("passcode")
+    @classmethod
+    def _not_blank(cls, passcode: SecretStr | None) -> SecretStr | None:
+        if passcode and not passcode.get_secret_value().strip():
+            raise ValueError("must not be only spaces")
+        return passcode
 
     @classmethod
     def from_environment(cls) -> "Config":
-        given = {name: value for name in cls.model_fields if (value := os.environ.get(f"GLASSBOX_{name.upper()}"))}
+        variables = {f"GLASSBOX_{name.upper()}": name for name in cls.model_fields}
+        # A misspelt passcode would leave the server open. Kubernetes sets the likes of GLASSBOX_PORT by itself.
+        for variable in os.environ.keys() - variables.keys():
+            if variable.startswith("GLASSBOX_") and (near := get_close_matches(variable, variables, 1, 0.93)):
+                raise ValueError(f"{variable} is not a setting. Did you mean {near[0]}?")
+        given = {name: value for variable, name in variables.items() if (value := os.environ.get(variable))}
         try:
             return cls.model_validate(given)
         except ValidationError as error:

@@ -24,7 +24,7 @@ def serve(build: Callable[[], Flask], host: str, port: int, config: Config) -> N
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
     def load() -> Flask:
-        server = build if isinstance(build, Flask) else build()
+        server = build()
         from services.delivery import pack_first_page
         from services.request_log import start_logging
 

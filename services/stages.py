@@ -81,8 +81,10 @@ def job(function: Callable[P, Any], title: str, *, when: Callable[P, bool] | Non
     def cached(*args: P.args, **kwargs: P.kwargs) -> Any:
         key, task = call_key(function, args, kwargs), Task(function, args, kwargs)
         visit = _visit.get(None)
-        if visit is None or (when and not when(*args, **kwargs)):
+        if when and not when(*args, **kwargs):
             return _compute_once(key, task)
+        if visit is None:  # `glassbox warm`: however quick it was, a request would send it to the pool
+            return _compute_once(key, task, always_share=True)
         kept = _look_up(key)
         return kept.open() if kept else _follow_job(key, task, title, visit)
 
@@ -106,7 +108,7 @@ _computing_lock = threading.Lock()
 _quick: dict[Callable[..., Any], bool] = {}  # whether each function's last call was too quick to be worth sharing
 
 
-def _compute_once(key: str, task: Task) -> Any:
+def _compute_once(key: str, task: Task, *, always_share: bool = False) -> Any:
     results = runtime.current().results
     if kept := results.recall(key):
         return kept.open()
@@ -118,7 +120,7 @@ def _compute_once(key: str, task: Task) -> Any:
             started = time.thread_time()
             result = finish(task.start())
             quick = _quick[task.function] = time.thread_time() - started < WORTH_SHARING_SECONDS
-            kept = _keep(key, result, share=not quick)
+            kept = _keep(key, result, share=always_share or not quick)
     return kept.open()
 
 

@@ -40,7 +40,7 @@ def compute_for(runner: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(psutil.AccessDenied):  # already lower than that
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
-    unloaded = [module.name for module in pkgutil.iter_modules(models.__path__, "models.")]
+    unloaded = [module.name for module in pkgutil.walk_packages(models.__path__, "models.")]
     with suppress(EOFError, ConnectionError):
         while True:
             while unloaded and not runner.poll():  # in idle time, so that a first job starts at once
