@@ -7,11 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.error
 import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from playwright.sync_api import Browser, sync_playwright
 
@@ -34,16 +36,23 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
+def environment_for(**variables: str) -> dict[str, str]:
+    """Without the settings of a real deployment, so that a test never reaches its Redis or its folders."""
+    sizes = ("GLASSBOX_WEB_WORKERS", "GLASSBOX_JOB_WORKERS")
+    inherited = {name: value for name, value in os.environ.items() if name in sizes or not name.startswith("GLASSBOX_")}
+    return {"NUMBA_CACHE_DIR": str(COMPILED), **inherited, **variables}
+
+
 @contextmanager
 def serving(
-    command: Sequence[str] = GLASSBOX, *, cwd: Path = ROOT, port: int = 0, **variables: str
+    command: Sequence[str] = GLASSBOX, *, cwd: Path = ROOT, port: int = 0, log: IO[str] | None = None, **variables: str
 ) -> Iterator[Server]:
     """Run the command on a loopback port with an empty GLASSBOX_HOME, unless `variables` names one."""
     port = port or free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        environment = {"NUMBA_CACHE_DIR": str(COMPILED), **os.environ, "GLASSBOX_HOME": home, **variables}
+        environment = environment_for(**{"GLASSBOX_HOME": home} | variables)
         arguments = [part.replace("{port}", str(port)) for part in command]
-        process = subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=subprocess.DEVNULL, stderr=log)
         try:
             url = f"http://127.0.0.1:{port}"
             _await(f"{url}/healthz", process)
@@ -59,6 +68,8 @@ def _await(url: str, process: subprocess.Popen[bytes]) -> None:
         try:
             urllib.request.urlopen(url, timeout=30).close()
             return
+        except urllib.error.HTTPError:
+            raise
         except OSError:
             time.sleep(0.1)
     raise RuntimeError("the server did not start")
