@@ -1,8 +1,10 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +16,11 @@ import psutil
 import pytest
 import requests
 
-from scripts.serving import serving
+from data.reading.options import Options
+from data.reading.reader import read
+from scripts.serving import free_port, serving
+from services.config import ROOT, Config
+from services.tables.store import Store
 
 PROBE_APP = (sys.executable, "-m", "tests.server.probe_app")
 
@@ -55,8 +61,59 @@ def running(*command, **options):
         process.wait(30)
 
 
-def probe_server(**variables):
-    return serving((*PROBE_APP, "--port", "{port}"), **{"GLASSBOX_WEB_WORKERS": "2"} | variables)
+def is_listening(port):
+    with socket.socket() as attempt:
+        return attempt.connect_ex(("127.0.0.1", port)) == 0
+
+
+def port_of(server):
+    return int(server.url.rpartition(":")[2])
+
+
+def jobs(server):
+    return requests.get(f"{server.url}/healthz", timeout=60).json()["jobs"]
+
+
+def probe_server(under=(), **variables):
+    sizes = {"GLASSBOX_WEB_WORKERS": "2", "GLASSBOX_JOB_WORKERS": "1"}
+    return serving((*under, *PROBE_APP, "--port", "{port}"), **sizes | variables)
+
+
+@contextmanager
+def nginx(shipped, changes, around="{shipped}"):
+    """A real nginx with a file of deploy/, in which only addresses are changed. `{port}` is where it listens."""
+    port, text = free_port(), (ROOT / "deploy" / shipped).read_text()
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    site = around.replace("{shipped}", text).replace("{port}", str(port))
+    with tempfile.TemporaryDirectory() as folder:
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        spools = " ".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+        settings = Path(folder, "nginx.conf")
+        settings.write_text(
+            f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {spools} {site} }}"
+        )
+        with running(program("nginx"), "-p", folder, "-c", settings, "-e", "stderr") as process:
+            until(lambda: process.poll() is not None or is_listening(port))
+            assert process.poll() is None, "nginx refused its settings"
+            yield SimpleNamespace(url=f"http://127.0.0.1:{port}")
+
+
+class StoredTable:
+    """An upload, put into a home folder as the upload page puts it."""
+
+    def __init__(self, home):
+        rows = "".join(f"{row},{row % 7},{'ab'[row % 2]}\n" for row in range(0, 120, 3))
+        table = read(f"secret_mass,size,kind\n{rows}".encode(), Options()).table(Options(), "Private")
+        self.store, self.total = Store(Config(home=home)), int(table.columns[0].values.sum())
+        self.key, _ = self.store.save(table)
+        self.content = self.store.path(self.key).read_bytes()
+
+    def assert_served(self, server):
+        assert self.store.path(self.key).read_bytes() == self.content
+        reply = requests.get(f"{server.url}/export/svm/probe.json", params={"table": self.key}, timeout=60).json()
+        assert reply["readouts"] == {"total": self.total}, reply
 
 
 class Probe:
@@ -70,7 +127,7 @@ class Probe:
         response = requests.post(f"{server.url}/live/svm/probe", data=json.dumps(body), timeout=60)
         assert response.status_code == 200, response.text
         reply = response.json()[0]
-        shown = {name: text for name, _, text in reply["view"]["readouts"]} if reply["view"] else {}
+        shown = {name: text for name, _, text, *_ in reply["view"]["readouts"]} if reply["view"] else {}
         return SimpleNamespace(**reply, total=int(shown.get("total", -1)), finished=shown.get("finished") == "yes")
 
     def export(self, server, *, n=10, manner="waits", session=requests):

@@ -46,6 +46,13 @@ def squares_when_released(folder, n, manner):
     return Answer(np.arange(n) ** 2)
 
 
+def hold_until_released(folder, n):
+    note(folder, "started", n)
+    while not (Path(folder) / "release").exists():
+        time.sleep(0.02)
+    return "Released."
+
+
 def note(folder, event, n):
     with (Path(folder) / f"{event}-{n}").open("a") as file:
         file.write(f"{os.getpid()}\n")

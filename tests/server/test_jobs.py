@@ -8,17 +8,13 @@ import psutil
 import pytest
 import requests
 
-from tests.server.conftest import at_once, is_gone, probe_server, until
+from tests.server.conftest import StoredTable, at_once, is_gone, jobs, port_of, probe_server, until
 
 
 @pytest.fixture(scope="module")
 def server():
     with probe_server(GLASSBOX_QUEUE_LIMIT="20") as running:
         yield running
-
-
-def jobs(server):
-    return requests.get(f"{server.url}/healthz").json()["jobs"]
 
 
 def test_a_job_shows_progress_and_partial_results_and_is_then_cached(server, probe):
@@ -82,6 +78,16 @@ def test_new_settings_replace_the_visitors_job(server, probe):
     probe.ask(server, "ann", cancelled=True)
 
 
+def test_sliders_answer_while_jobs_take_every_worker(server, probe):
+    for n in range(20, 30):
+        probe.ask(server, f"student {n}", n=n)
+    until(lambda: jobs(server) == {"pool": "local", "queued": 9, "running": 1})
+    assert all(at_once(10, lambda n: probe.ask(server, "ann", manner="stage", n=n + 1).finished))
+    for n in range(20, 30):
+        probe.ask(server, f"student {n}", n=n, cancelled=True)
+    assert jobs(server) == {"pool": "local", "queued": 0, "running": 0}
+
+
 def test_no_model_is_an_answer_and_a_bug_is_the_servers_fault(server, probe):
     refused = probe.settle(server, manner="refuses")
     assert (refused.problem, refused.serverFault) == ("No model here.", False)
@@ -110,8 +116,7 @@ def test_one_visitor_cannot_fill_the_queue_and_a_full_queue_says_so(server, prob
 
 
 def test_silent_connections_hold_up_nobody(server):
-    port = int(server.url.rpartition(":")[2])
-    spare = [socket.create_connection(("127.0.0.1", port)) for _ in range(200)]
+    spare = [socket.create_connection(("127.0.0.1", port_of(server))) for _ in range(200)]
     assert requests.get(f"{server.url}/healthz", timeout=15).ok  # a thread for each would take 20 seconds
     for connection in spare:
         connection.close()
@@ -119,6 +124,7 @@ def test_silent_connections_hold_up_nobody(server):
 
 @pytest.mark.parametrize("victim", ["job worker", "pool", "web workers"])
 def test_killed_in_the_middle_of_a_fit(server, probe, victim):
+    table = StoredTable(server.home)
     probe.midway(server, "ann")
     computing = psutil.Process(probe.processes()[0])
     web_workers = [child for child in psutil.Process(server.process.pid).children() if "--port" in child.cmdline()]
@@ -130,6 +136,7 @@ def test_killed_in_the_middle_of_a_fit(server, probe, victim):
     probe.release()
     probe.assert_right(server, "ann")
     assert len(probe.processes()) == (1 if victim == "web workers" else 2)
+    table.assert_served(server)
 
 
 def test_a_job_that_kills_its_worker_is_given_up(server, probe):
