@@ -4,6 +4,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from services.view import show
+
 
 def click(page, x, y, panel="main"):
     """Returns the settings in the address, once the page has answered the click."""
@@ -27,3 +29,19 @@ def test_a_click_moves_the_first_sweep(page, readouts):
     click(page, 1, 0.5)
     expected = readouts("/svm/landscape", tab="search", start_gamma=0.5)
     assert page.readouts()["error_in_turn"] == f"{expected.error_in_turn:.1%}"
+
+
+def test_a_click_sets_the_start_of_the_race(page, readouts):
+    page.open("/networks/optimizers")
+    written = click(page, 3, -2)
+    x0, y0 = float(written["x0"]), float(written["y0"])
+    assert (x0, y0) == pytest.approx((3, -2), abs=0.06)
+    assert page.readouts()["loss_sgd"] == show(readouts("/networks/optimizers", x0=x0, y0=y0).loss_sgd)
+
+
+def test_a_click_on_the_map_picks_that_run(page):
+    page.open("/networks/optimizers?tab=stability")
+    for eta, beta, fate in ((0.5, 0.3, "diverging"), (0.001, 0.2, "converging"), (0.05, 0.6, "oscillating")):
+        written = click(page, eta, beta)
+        assert (float(written["eta_momentum"]), float(written["beta"])) == pytest.approx((eta, beta), rel=0.05)
+        assert page.readouts()["fate"] == fate
