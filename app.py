@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 CORRECTIONS = {
     "sheet": "the sheet of a workbook",
-    "encoding": "such as utf_8, cp1250 or cp1251",
+    "encoding": "such as utf-8, cp1250 or cp1251",
     "separator": "comma, semicolon, tab, bar or space",
     "header": "the line that names the columns; 0 for none",
     "decimal": "point or comma",

@@ -72,10 +72,12 @@ def _typed(column: _Texts, options: Options, habits: Habits) -> Column:
     asked = options.types.get(column.name)
     codes = {tidy(code).casefold() for code in (*options.missing, *options.missing_in.get(column.name, ()))}
     present = column.outside(BLANKS_AMONG_NUMBERS | codes)
-    labelled = column.outside(BLANKS | codes)
+    labelled = column.outside(({""} if options.keep_na else BLANKS) | codes)
     if not present.any() and labelled.sum() > 1 and asked not in ("number", "date"):
         return _labels(column, labelled, asked, options)
 
+    if asked in (None, "number") and column.mostly(present, lambda text: bool(numerals.split_unit(text)[1])):
+        _drop_unit(column, present)
     found: ColumnType
     if asked == "number" or (asked != "date" and column.mostly(present, numerals.is_number)):
         found, values = "number", _numbers(column, present, options, habits)
@@ -110,6 +112,17 @@ def _typed(column: _Texts, options: Options, habits: Habits) -> Column:
         ranks, levels = pd.factorize(rows, sort=True)
         return _coded(column.name, asked, np.where(ranks < 0, nan, ranks), tuple(map(numbers.label, levels)))
     return Column(column.name, found, rows)
+
+
+def _drop_unit(column: _Texts, present: Mask) -> None:
+    """Only where there is just one: 900 g beside 1 kg must not become 900 and 1."""
+    numbers, units = zip(*map(numerals.split_unit, column.texts), strict=True)
+    found = sorted(set(compress(units, present)) - {""})
+    if len(found) > 1:
+        column.notices.append(f"{column.name} mixes the units {' and '.join(found[:3])}. Use one, to get numbers.")
+    elif found:
+        column.texts = list(numbers)
+        column.notices.append(f"{column.name} is in {found[0]}, and is read without the unit.")
 
 
 def _numbers(column: _Texts, present: Mask, options: Options, habits: Habits) -> Floats:
@@ -157,7 +170,7 @@ def _numeric_dates(column: _Texts, values: Floats, present: Mask) -> Floats | No
 
 
 def _labels(column: _Texts, present: Mask, asked: ColumnType | None, options: Options) -> Column:
-    keys = column.texts if options.match_case else column.folded
+    keys = column.texts if options.match_case else [text.rstrip(".") or text for text in column.folded]
     spellings: dict[str, dict[str, int]] = {}
     for key, text, count in compress(zip(keys, column.texts, column.counts.tolist(), strict=True), present):
         seen = spellings.setdefault(key, {})
@@ -172,7 +185,7 @@ def _labels(column: _Texts, present: Mask, asked: ColumnType | None, options: Op
     found = asked or ("category" if recur and len(levels) <= MOST_CATEGORIES else "text")
     if found == "category" and (mixed := next((seen for seen in spellings.values() if len(seen) > 1), None)):
         examples = " and ".join(map(quoted, list(mixed)[:3]))
-        column.notices.append(f"In {column.name}, labels that differ only in letter case are one: {examples}.")
+        column.notices.append(f"In {column.name}, labels that differ only in case or a final stop are one: {examples}.")
     return _coded(column.name, found, values, levels)
 
 

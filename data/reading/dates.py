@@ -33,6 +33,7 @@ _FORMS = [
         rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"{_FULL_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
         rf"{_NAME},?[-/ ]{_YEAR}",
+        _FULL_YEAR + r"[年년] ?(?P<month>\d\d?)[月월] ?(?:(?P<day>\d\d?)[日일])?",
         _FULL_YEAR + r"[-/m](?P<month>\d\d)",
         r"(?P<month>\d\d?)/" + _FULL_YEAR,
         _FULL_YEAR + r"[- ]?q(?P<quarter>[1-4])",

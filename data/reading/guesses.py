@@ -23,14 +23,14 @@ def why_unused(column: Column, first: bool) -> str:
         return "constant" if column.distinct else "empty"
     if column.type == "date":
         return "date"
-    counting = column.type == "number" and column.whole and not column.missing
-    if counting and rows >= 5:
+    counting = column.type == "number" and column.whole
+    if counting and not column.missing and rows >= 5:
         steps = np.diff(column.values)
         shuffled = column.distinct == rows == np.ptp(column.values) + 1 and rows >= 20
         with_gaps = first and rows >= 20 and steps.min() > 0 and np.median(steps) == 1
         if (steps == 1).all() or shuffled or with_gaps:
             return "row number"
-    serial = counting and first and column.distinct > 0.9 * rows >= 18 and np.median(column.values) >= 100_000
+    serial = counting and first and column.distinct > 0.9 * rows >= 18 and np.nanmedian(column.values) >= 100_000
     if serial or _ID_NAME.search(column.name):
         return "ID"
     return "text" if column.type == "text" else ""

@@ -1,14 +1,17 @@
 """Where the table is in its file: titles above it, its header, its rows, and notes or totals under it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
+from math import nan
 
 import numpy as np
 from numpy.dtypes import StringDType
 
 from data.reading.lines import SAMPLE_LINES, Line, Source, is_comment, usual_width
+from data.reading.numerals import readings
 from data.reading.options import Unreadable, check_shape, quoted
 from data.reading.words import kind, tidy
 from models.arrays import Ints
@@ -17,7 +20,7 @@ CHUNK_CELLS = 100_000
 LONGEST_NAME = 120
 LONGEST_FOOTER = 20
 
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt|average|avg|mean", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ def find_cells(source: Source, header_line: int | None) -> Cells:
     width, _ = usual_width([line for line in head if line.number >= (header_line or 0)])
     if width < 2:
         cause = f"This has a single column ({quoted(head[-1].cells[0])}). A table needs a target and a feature."
+        if re.search(r"[,;\t]", head[-1].cells[0]):
+            cause += " Choose its separator, or remove any quotation marks round whole lines."
         raise Unreadable(cause, "separator")
     check_shape(0, width)
 
@@ -54,11 +59,14 @@ def find_cells(source: Source, header_line: int | None) -> Cells:
         if header and header_line == 0:
             start = head.index(header)
             header = None
+        elif not header and header_line is None and start and _could_be_header(head[start - 1], head[start]):
+            header = head[start - 1]  # of another width than the rows, which `_headings` then explains
     skipped = [line for line in head[:start] if line is not header]
     headings = _headings(header, head[start:], width) if header else [""] * width
 
     chunks, numbers = [], []
-    rows = _rows(chain(head[start:], lines), headings, header, skipped)
+    labels = Counter(line.cells[0].strip() for line in head[start:])
+    rows = _rows(chain(head[start:], lines), headings, header, skipped, labels)
     count = 0
     while batch := list(islice(rows, CHUNK_CELLS // width)):
         check_shape(count := count + len(batch), width)
@@ -76,6 +84,11 @@ def find_cells(source: Source, header_line: int | None) -> Cells:
 
 def _filled(line: Line) -> list[str]:
     return [text for cell in line.cells if (text := tidy(cell))]
+
+
+def _could_be_header(line: Line, row: Line) -> bool:
+    words = all(kind(cell) == "word" for cell in line.cells)
+    return words and len(line.cells) > 1 and line.number + 1 == row.number and not is_comment(line)
 
 
 def _find_header(head: list[Line], width: int) -> tuple[Line | None, int]:
@@ -108,9 +121,12 @@ def _find_header(head: list[Line], width: int) -> tuple[Line | None, int]:
             first = index + 1
             break
     worded = [line for line in head[:first] if is_wide(line) and len(line.cells) >= width - 1]
-    worded = [line for line in worded if not is_comment(line) or (len(line.cells) == width and line is worded[-1])]
+    worded = [line for line in worded if not is_comment(line) or (len(line.cells) == width and line is head[first - 1])]
     if worded:
-        header = max(worded[::-1] if width == 2 else worded, key=lambda line: _heading_score(line, width))
+        header = max(
+            worded[::-1] if width == 2 else worded,
+            key=lambda line: (not count(line, "value"), _heading_score(line, width)),
+        )
     elif first < len(head) and _names_the_columns(head[first], head[first + 1 :], valued):
         header = head[first]
     else:  # a row with many gaps is still a row
@@ -118,15 +134,15 @@ def _find_header(head: list[Line], width: int) -> tuple[Line | None, int]:
             first -= 1
         return None, first
     start = head.index(header) + 1
-    while start < first and start < len(head) - 1 and _is_subheading(head[start], valued, is_wide(head[start])):
+    while start < first and start < len(head) - 1 and _is_subheading(head[start], valued):
         start += 1
     return header, start
 
 
-def _is_subheading(line: Line, valued: list[int], wide: bool) -> bool:
+def _is_subheading(line: Line, valued: list[int]) -> bool:
     """Units, or a rule of dashes."""
     kinds = [kind(line.cells[column]) for column in valued if column < len(line.cells)]
-    return "value" not in kinds and ("word" in kinds or (wide and not re.search(r"[^-=: ]", "".join(line.cells))))
+    return "value" not in kinds and ("word" in kinds or not re.search(r"[^-=: ]", "".join(line.cells)))
 
 
 def _heading_score(line: Line, width: int) -> tuple[bool, int]:
@@ -145,7 +161,7 @@ def _names_the_columns(line: Line, rows: list[Line], valued: list[int]) -> bool:
             if cell and row.cells != line.cells
         )
     if any(kind(cells[column]) == "word" for column in valued if column < len(cells)):
-        return True
+        return not _is_like_the_rows(cells, rows, valued)
 
     def counts_up(texts: list[str]) -> bool:  # years, or the 0, 1, 2 of a program
         numbers = [
@@ -163,6 +179,16 @@ def _names_the_columns(line: Line, rows: list[Line], valued: list[int]) -> bool:
     return counts_up(cells) and not any(counts_up(row.cells) for row in rows[:3])
 
 
+def _is_like_the_rows(cells: list[str], rows: list[Line], valued: list[int]) -> bool:
+    """A row with one mistyped number has the others within their columns' ranges. Years or wavelengths do not."""
+    within = 0
+    for column in valued:
+        below = [readings(tidy(row.cells[column]))[0] for row in rows if column < len(row.cells)]
+        value = readings(cells[column])[0] if column < len(cells) else nan
+        within += any(each <= value for each in below) and any(each >= value for each in below)
+    return within > len(valued) / 2
+
+
 def _headings(header: Line, rows: list[Line], width: int) -> list[str]:
     names = [tidy(cell)[:LONGEST_NAME].strip() for cell in header.cells]
     if names[0] in ("#", "%") and len(names) == width + 1:
@@ -178,14 +204,16 @@ def _headings(header: Line, rows: list[Line], width: int) -> list[str]:
     if len(names) != width:
         raise Unreadable(
             f"The header on line {header.number} has {len(names)} names, and the rows have {width} cells. "
-            "Put quotation marks round a name or a number that holds the separator.",
+            "Put quotation marks round a name or a number that holds the separator, or choose another header line.",
             "separator",
         )
     return names
 
 
-def _rows(lines: Iterable[Line], headings: list[str], header: Line | None, skipped: list[Line]) -> Iterator[Line]:
-    """Every row at full width. Lines that are no rows go to `skipped`."""
+def _rows(
+    lines: Iterable[Line], headings: list[str], header: Line | None, skipped: list[Line], labels: Counter[str]
+) -> Iterator[Line]:
+    """Every row at full width. Lines that are no rows go to `skipped`. `labels` counts the first rows' first cells."""
     width = len(headings)
     named = max((index + 1 for index, name in enumerate(headings) if name), default=width)
     held: list[Line] = []  # rows if the table goes on after them, and else its footer
@@ -194,7 +222,9 @@ def _rows(lines: Iterable[Line], headings: list[str], header: Line | None, skipp
         lone = not "".join(cells[1:]).strip()
         if (header and cells == header.cells) or (is_comment(line) and (lone or len(cells) != width)):
             skipped.append(line)
-        elif _TOTAL.fullmatch(cells[0].strip()) or ((lone or 2 * len(cells) <= named) and kind(cells[0]) == "word"):
+        elif (
+            _TOTAL.fullmatch(cells[0].strip()) or ((lone or 2 * len(cells) <= named) and kind(cells[0]) == "word")
+        ) and labels[cells[0].strip()] < 2:  # a class may be called "average"
             held.append(line)
         else:
             if held:
@@ -203,7 +233,10 @@ def _rows(lines: Iterable[Line], headings: list[str], header: Line | None, skipp
             yield line if len(cells) == width else _at_width(line, width, named)
         if len(held) > LONGEST_FOOTER:
             yield _at_width(held.pop(0), width, named)
-    skipped += held
+    if len(held) > 1 and len({line.cells[0] for line in held}) == 1:  # the last class of a sorted file
+        yield from (_at_width(each, width, named) for each in held)
+    else:
+        skipped += held
 
 
 def _at_width(line: Line, width: int, named: int) -> Line:

@@ -1,5 +1,6 @@
 """From the bytes of a file to its lines of cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from data.reading import options as limits
 from data.reading.options import SEPARATORS, Options, Unreadable, check_size
@@ -20,8 +21,6 @@ from data.reading.workbook import BadWorkbook, is_workbook, sheet_text
 LONGEST_LINE = 500_000
 SAMPLE_LINES = 100
 
-# Among all code pages, a few accented letters are too little to go by: other scripts are the user's choice.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TABLES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|BM....\x00{4}|....ftyp|\s*<svg": "a picture",
     rb"%PDF": "a PDF document",
@@ -44,6 +43,7 @@ class Source:
     separator: str
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)
+    encoding: str = "utf-8"  # that the file was read in
 
     def lines(self) -> Iterator[Line]:
         """Those that hold something."""
@@ -54,7 +54,7 @@ class Source:
             for cells in reader:
                 if reader.line_num > number and _swallowed_lines(cells, mark):
                     raise csv.Error
-                if "".join(cells).strip():
+                if "".join(cells).strip().strip("\x00\x1a"):  # old programs end a file with these
                     yield Line(number, cells)
                 number = reader.line_num + 1
         except csv.Error:
@@ -62,7 +62,7 @@ class Source:
             raise Unreadable(cause) from None
 
     def _physical_lines(self) -> Iterator[str]:
-        text = io.TextIOWrapper(io.BytesIO(self.text), encoding="utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(self.text), encoding="utf-8")
         for number, line in enumerate(text, 1):
             if len(line) > LONGEST_LINE:
                 raise Unreadable(
@@ -83,14 +83,13 @@ def open_source(content: bytes, options: Options) -> Source:
         except BadWorkbook as problem:
             raise Unreadable(str(problem)) from None
         return Source(text, "tab", sheet, sheets)
-    decoded = from_bytes(content, cp_isolation=[options.encoding] if options.encoding else _USUAL_ENCODINGS).best()
-    if decoded is None:
-        raise Unreadable(
-            "This is not text in the expected encoding. If it is a table, choose its encoding or save it as UTF-8.",
-            "encoding",
-        )
-    text = str(decoded).rstrip("\x1a\x00").encode(errors="replace")
-    return Source(text, options.separator or max(SEPARATORS, key=lambda name: _fitness(Source(text, name))))
+    # The chosen encoding, else that of a byte-order mark, else the first of these two that fits.
+    decoded = UnicodeDammit(content, [options.encoding] if options.encoding else [], user_encodings=["utf-8", "cp1252"])
+    text = (decoded.unicode_markup or "").encode(errors="replace")
+    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", text[:2000])) > 2 + len(text[:2000]) / 50:
+        raise Unreadable("This is not text. If it is a table, choose its encoding or save it as UTF-8.", "encoding")
+    separator = options.separator or max(SEPARATORS, key=lambda name: _fitness(Source(text, name)))
+    return Source(text, separator, encoding=codecs.lookup(decoded.original_encoding or "utf-8").name)
 
 
 def is_comment(line: Line) -> bool:
@@ -114,7 +113,11 @@ def _fitness(source: Source) -> tuple[float, ...]:
         return (0,)
     values = sum(kind(cell) == "value" for cells in last for cell in cells) / len(last)
     # A space inside a label or a date is no separator: the pieces still hold the real one.
-    pieces = source.separator == "space" and all(re.search(r"[;|]|\D,|,\D", " ".join(cells)) for cells in last)
+    commas = {"".join(line.cells).count(",") for line in lines}
+    pieces = source.separator == "space" and (
+        all(re.search(r"[;|]|\D,|,\D", " ".join(cells)) for cells in last)
+        or (count < len(lines) and len(commas) == 1 and 0 not in commas)
+    )
     return count >= 0.4 * len(lines), not pieces, round(values), count, values / min(width, 50)
 
 

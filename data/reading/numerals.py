@@ -21,6 +21,11 @@ _NUMBER = re.compile(
 # Thousands come in threes; in India the higher ones come in twos.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?")
 _WITH_COMMA = re.compile(r"(\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,(\d+))?")
+_UNITS = (
+    "[kcmµμn]?[mgls]|mL|L|[kcm]?m[²³23]|t|lbs?|oz|in|ft|mi|h|hrs?|min|sec|days?|years?|yrs?|°[CF]?|[kMG]?(?:Hz|W|Wh|B)"
+    "|k?cal|k?J|mmHg|[hk]?Pa|km/h|m/s|mph|mpg|hp|rpm|bpm|ppm|mg/d[lL]|mmol/[lL]"
+)
+_WITH_UNIT = re.compile(rf"(.{{0,40}}[0-9]) ?({_UNITS})")
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 
 
@@ -41,6 +46,12 @@ def readings(text: str) -> tuple[float, float]:
 
 def is_number(text: str) -> bool:
     return not all(map(isnan, readings(text)))
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """39.1 mm is ("39.1", "mm"). Any other text has no unit."""
+    match = _WITH_UNIT.fullmatch(text)
+    return (match[1], match[2]) if match and is_number(match[1]) else (text, "")
 
 
 def marks_shown(texts: Iterable[str]) -> set[Decimal]:

@@ -20,9 +20,10 @@ TOO_LARGE = f"This file is larger than the limit of {MOST_MB} MB. Keep fewer row
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}  # in order of preference
 ENCODINGS = {
-    "utf_8": "UTF-8",
+    "utf-8": "UTF-8",
+    "utf-16-le": "UTF-16",
     "cp1252": "Western",
-    "mac_roman": "Western (old Mac)",
+    "mac-roman": "Western (old Mac)",
     "cp850": "Western (DOS)",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
@@ -59,7 +60,8 @@ class Options(BaseModel):
     header: NonNegativeInt | None = Field(default=None, description="The line that names the columns; 0 for none.")
     decimal: Decimal | None = Field(default=None, description="The decimal mark.")
     dates: DateOrder | None = Field(default=None, description="How to read 01/02/2024.")
-    match_case: bool = Field(default=False, description="Keep labels apart that differ only in letter case.")
+    match_case: bool = Field(default=False, description="Keep labels apart that differ only in case or a final stop.")
+    keep_na: bool = Field(default=False, description="Among labels, read NA, null and ? as labels too.")
     missing: list[str] = Field(default=[], max_length=20, description="Codes that mean missing, in every column.")
     missing_in: dict[str, list[str]] = Field(default={}, description="Column → codes that mean missing in it.")
     types: dict[str, ColumnType] = Field(default={}, description="Column → its type.")

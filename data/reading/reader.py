@@ -10,7 +10,7 @@ from data.reading.guesses import choose_roles, why_unused
 from data.reading.layout import Cells, find_cells
 from data.reading.lines import open_source
 from data.reading.numerals import marks_shown
-from data.reading.options import MOST_BYTES, Options, Unreadable, quoted
+from data.reading.options import ENCODINGS, MOST_BYTES, Options, Unreadable, quoted
 from data.reading.words import tidy
 from data.table import Column, Table
 
@@ -20,7 +20,7 @@ class Reading:
     columns: tuple[Column, ...]
     unused: dict[str, str]  # column → why it starts unselected, or nothing
     notices: tuple[str, ...]
-    form: dict[str, Any]  # the separator, header line and sheet that were used
+    form: dict[str, Any]  # the encoding, separator, header line and sheet that were used
 
     def table(self, options: Options, title: str) -> Table:
         roles = choose_roles(self.columns, self.unused, options)
@@ -42,6 +42,11 @@ def read(content: bytes, options: Options) -> Reading:
     cells = find_cells(source, options.header)
     habits = _habits(cells, source.separator)
     notices = list(cells.notices)
+    if source.encoding != options.encoding and (options.encoding or not source.encoding.startswith("utf")):
+        expected, used = (ENCODINGS.get(name, name) for name in (options.encoding or "utf-8", source.encoding))
+        notices.insert(
+            0, f"This file is not {expected}, so it was read as {used}. If names look wrong, choose its encoding."
+        )
     if len(source.sheets) > 1 and options.sheet is None:
         notices.insert(0, f"Of the {len(source.sheets)} sheets, the largest was read: {quoted(source.sheet or '')}.")
 
@@ -63,7 +68,9 @@ def read(content: bytes, options: Options) -> Reading:
     if unknown := [name for name in (*options.types, *options.missing_in) if name not in columns]:
         raise Unreadable(f"There is no column {quoted(unknown[0])}.", "types")
     unused = {name: why_unused(column, index == 0) for index, (name, column) in enumerate(columns.items())}
-    form = {"separator": source.separator, "header": cells.header, "sheet": source.sheet, "sheets": source.sheets}
+    form = {name: getattr(source, name) for name in ("encoding", "separator", "sheet", "sheets")} | {
+        "header": cells.header
+    }
     return Reading(tuple(columns.values()), unused, tuple(notices), form)
 
 

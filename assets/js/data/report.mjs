@@ -30,9 +30,8 @@ function spread(column) {
   if (column.histogram) return [bars(column.histogram), element("span", {}, `${brief(column.min)} to ${brief(column.max)}`)];
   if (!column.counts) return [bars([]), element("span", {}, counted(column.distinct, "different value"))];
   const commonest = byCount(column);
-  const names = commonest.slice(0, 3).map(([name]) => name);
-  const more = commonest.length > 3 ? ` and ${whole(commonest.length - 3)} more` : "";
-  return [bars(commonest.slice(0, 24).map(([, count]) => count)), element("span", {}, names.join(", ") + more)];
+  const names = commonest.slice(0, 12).map(([name]) => name);
+  return [bars(commonest.slice(0, 24).map(([, count]) => count)), element("span", {}, `${whole(commonest.length)}: ${names.join(", ")}${commonest.length > 12 ? ", …" : ""}`)];
 }
 
 export function targetCard(column, task) {

@@ -20,8 +20,8 @@ export class Upload {
     this.saver = button("Save and choose a lab", () => this.save(), { class: "btn primary", id: "save", disabled: "" });
     const name = field("Name", input(this.title, (title) => (this.title = title), { id: "title", maxlength: 200 }));
     const privacy = element("p", { class: "muted" }, "Only the chosen columns are stored, and only people with the link can open them.");
-    this.results = element("div", { class: "results" });
-    this.host = element("div", { class: "workbench" }, card("Set up", name, this.roles, this.fold, this.refusal, this.saver, privacy), this.results);
+    [this.summary, this.results] = [element("div", { class: "results" }), element("div", { class: "results" })];
+    this.host = element("div", { class: "workbench" }, this.summary, card("Set up", name, this.roles, this.fold, this.refusal, this.saver, privacy), this.results);
     this.drawCorrections();
   }
 
@@ -128,19 +128,20 @@ export class Upload {
       this.corrections,
       ...(this.sheets.length
         ? [choice("Sheet", "sheet", pairs(this.sheets), form?.sheet)]
-        : [choice("Separator", "separator", pairs(this.spec.separators), form?.separator), choice("Encoding", "encoding", this.spec.encodings)]),
+        : [choice("Separator", "separator", pairs(this.spec.separators), form?.separator), choice("Encoding", "encoding", this.spec.encodings, form?.encoding)]),
       field("Header line (0 for none)", header),
       choice("Decimal mark", "decimal", [["point", "Point: 1,234.5"], ["comma", "Comma: 1.234,5"]]),
       choice("Order of dates", "dates", [["day-first", "Day first: 31/12/2024"], ["month-first", "Month first: 12/31/2024"]]),
       field("Codes for missing cells", missing),
       checkbox(Boolean(this.options.match_case), (on) => this.correct("match_case", on), { id: "match_case" }, "Keep “yes” and “Yes” apart"),
+      checkbox(Boolean(this.options.keep_na), (on) => this.correct("keep_na", on), { id: "keep_na" }, "“NA” and “?” are labels, not gaps"),
     );
   }
 
   draw() {
     setText(this.refusal, "");
     const { report } = this;
-    if (!report) return this.roles.replaceChildren(), this.results.replaceChildren();
+    if (!report) return [this.summary, this.roles, this.results].forEach((host) => host.replaceChildren());
     const { target, features } = this;
     const named = (columns, label) => columns.map(({ name }) => [name, label + name]);
     const clocks = ["date", "number"].flatMap((type) => report.columns.filter((column) => column.type === type && column !== target));
@@ -155,10 +156,10 @@ export class Upload {
     const tickAll = (on) => () => (report.columns.forEach(({ name }) => this.ticks.set(name, on)), this.draw());
     const tools = element("div", { class: "options" }, element("span", { class: "muted" }, "Ticked columns are the features."), button("All", tickAll(true), { id: "all" }), button("None", tickAll(false), { id: "none" }));
     const [ticked, places] = [new Set(features), new Map(report.columns.map((column, place) => [column, place]))];
+    const notices = report.notices.map((notice) => element("p", {}, notice));
+    redraw(this.summary, totals(report, features.length), element("div", { class: "notices" }, ...this.offers(), ...notices));
     redraw(
       this.results,
-      totals(report, features.length),
-      element("div", { class: "notices" }, ...this.offers(), ...report.notices.map((notice) => element("p", {}, notice))),
       target ? targetCard(target, this.task) : "",
       card("Columns", tools, columnTable(report.columns, (column) => this.nameCell(column, places.get(column), column === target, ticked.has(column)), (column) => this.typeCell(column, places.get(column)))),
       firstRows(report),
