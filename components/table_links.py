@@ -17,12 +17,14 @@ def _links(lab: Lab, table: Table) -> list[dict[str, str]]:
     ways = [way for way in setting.ways if way.suits(table)] if setting else []
     links = {}
     for way in ways:
-        tab = lab.tab(resolve(lab.all_settings, way.settings).values.tab)
+        settings = {**way.settings, "table": table.key}
+        resolved = resolve(lab.all_settings, settings)
+        tab = lab.tab(resolved.values.tab)
         links[tab.key] = {
-            "address": f"{lab.path}?{urlencode({**way.settings, 'table': table.key})}",
+            "address": f"{lab.path}?{urlencode(settings)}",
             "part": PARTS[lab.part],
             "title": lab.title if tab is lab.tabs[0] else f"{lab.title}: {tab.title}",
             "question": lab.question,
-            "uses": "two columns" if way.settings.get("data") == "table" else "all columns",
+            "uses": "two columns" if "x1" in resolved.applicable else "all columns",
         }
     return list(links.values())

@@ -22,8 +22,11 @@ class Way:
 
     settings: Mapping[str, Any]  # the other settings that it takes
     task: Task | None
+    series: bool
 
     def suits(self, table: Table) -> bool:
+        if self.series and not table.roles.ordered:
+            return False
         return self.task != "number" or any(table[name].type == "number" for name in table.chosen)
 
 
@@ -55,6 +58,7 @@ def table_settings(
     default: str | Callable[[Values], str] = "penguins",
     *,
     task: Task | None = None,
+    series: bool = False,
     when: Callable[[Values], bool] | None = None,
     tabs: tuple[str, ...] = (),
     group: str = "",
@@ -63,6 +67,7 @@ def table_settings(
 ) -> list[Setting]:
     """`table` and `target`. `link` holds the settings that make `when` true, for the links of the data page.
 
+    With `series`, that page offers the lab only for a table in time order.
     `among` is other settings, which come first. If they declare a table already, the two declarations become one.
     """
     table = TableChoice(
@@ -76,7 +81,7 @@ def table_settings(
         when=when,
         tabs=tabs,
         group=group,
-        ways=[Way(({"tab": tabs[0]} if tabs else {}) | dict(link or {}), task)],
+        ways=[Way(({"tab": tabs[0]} if tabs else {}) | dict(link or {}), task, series)],
     )
     target = ColumnChoice(
         "target",

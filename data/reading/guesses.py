@@ -74,8 +74,6 @@ def choose_roles(columns: Sequence[Column], unused: dict[str, str], options: Opt
     target = named[options.target] if options.target is not None else _likely_target(possible)
     features = [each.name for each in usable] if options.features is None else options.features
     features = [name for name in dict.fromkeys(features) if name != target.name]
-    if not features:
-        raise Unreadable(f"Choose at least one feature from which to predict {target.name}.", "features")
     for column in (target, *map(named.__getitem__, features)):
         if column.type not in ("number", "category"):
             cause = f"{column.name} is a {column.type} column, and a model takes numbers and categories."
@@ -94,6 +92,8 @@ def choose_roles(columns: Sequence[Column], unused: dict[str, str], options: Opt
         time = likely_time(columns)
     if time is not None and named[time].type not in ("date", "number"):
         raise Unreadable(f"{time} cannot give the time order: it holds neither dates nor numbers.", "time")
+    if not features and not (options.ordered or time):
+        raise Unreadable(f"Choose at least one feature from which to predict {target.name}.", "features")
     return Roles(target.name, tuple(features), task, bool(options.ordered or time), time)
 
 

@@ -8,7 +8,6 @@ from itertools import chain, islice, pairwise
 from math import nan
 
 import numpy as np
-from numpy.dtypes import StringDType
 
 from data.reading.lines import SAMPLE_LINES, Line, Source, is_comment, usual_width
 from data.reading.numerals import readings
@@ -19,6 +18,8 @@ from models.arrays import Ints
 CHUNK_CELLS = 100_000
 LONGEST_NAME = 120
 LONGEST_FOOTER = 20
+MOST_SKIPPED = 20_000
+BETWEEN = "\0"  # no cell holds it
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt|average|avg|mean", re.IGNORECASE)
 
@@ -26,13 +27,13 @@ _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt|average|avg|mean",
 @dataclass(frozen=True)
 class Cells:
     headings: list[str]  # "" for a column without one
-    chunks: list[np.ndarray]  # each (rows, columns). Packed strings take a quarter of the room of Python's
+    parts: list[list[str]]  # each column's cells, joined chunk by chunk: a string for each would take 20 times the room
     lines: Ints  # (n,): each row's line in the file
     header: int  # its line, or 0
     notices: list[str]
 
     def column(self, index: int) -> np.ndarray:
-        return np.concatenate([chunk[:, index].astype(object) for chunk in self.chunks])
+        return np.array(BETWEEN.join(self.parts[index]).split(BETWEEN), dtype=object)
 
 
 def find_cells(source: Source, header_line: int | None) -> Cells:
@@ -64,22 +65,24 @@ def find_cells(source: Source, header_line: int | None) -> Cells:
     skipped = [line for line in head[:start] if line is not header]
     headings = _headings(header, head[start:], width) if header else [""] * width
 
-    chunks, numbers = [], []
+    parts: list[list[str]] = [[] for _ in headings]
+    numbers = []
     labels = Counter(line.cells[0].strip() for line in head[start:])
     rows = _rows(chain(head[start:], lines), headings, header, skipped, labels)
     count = 0
     while batch := list(islice(rows, CHUNK_CELLS // width)):
         check_shape(count := count + len(batch), width)
-        chunks.append(np.array([line.cells for line in batch], dtype=StringDType()))
+        for column, cells in zip(parts, zip(*(line.cells for line in batch), strict=True), strict=True):
+            column.append(BETWEEN.join(cells))
         numbers.append(np.array([line.number for line in batch]))
-    if not chunks:
+    if not count:
         raise Unreadable("This table has a header and no rows.", "header")
     notices = [] if header else ["No header was found, so the columns are numbered."]
     if skipped:
         listed = ", ".join(f"line {line.number} ({quoted(' '.join(_filled(line)))})" for line in skipped[:4])
         more = f" and {len(skipped) - 4:,} more" if len(skipped) > 4 else ""
         notices.append(f"Left out, as titles, notes or totals: {listed}{more}.")
-    return Cells(headings, chunks, np.concatenate(numbers), header.number if header else 0, notices)
+    return Cells(headings, parts, np.concatenate(numbers), header.number if header else 0, notices)
 
 
 def _filled(line: Line) -> list[str]:
@@ -222,6 +225,8 @@ def _rows(
         lone = not "".join(cells[1:]).strip()
         if (header and cells == header.cells) or (is_comment(line) and (lone or len(cells) != width)):
             skipped.append(line)
+            if len(skipped) > MOST_SKIPPED:
+                raise Unreadable(f"More than {MOST_SKIPPED:,} lines are comments, or repeat the header. Remove them.")
         elif (
             _TOTAL.fullmatch(cells[0].strip()) or ((lone or 2 * len(cells) <= named) and kind(cells[0]) == "word")
         ) and labels[cells[0].strip()] < 2:  # a class may be called "average"

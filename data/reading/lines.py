@@ -19,6 +19,7 @@ from data.reading.words import kind
 from data.reading.workbook import BadWorkbook, is_workbook, sheet_text
 
 LONGEST_LINE = 500_000
+MOST_LINES = 1_100_000  # a spreadsheet may save its million empty rows
 SAMPLE_LINES = 100
 
 _NOT_TABLES = {
@@ -54,7 +55,7 @@ class Source:
             for cells in reader:
                 if reader.line_num > number and _swallowed_lines(cells, mark):
                     raise csv.Error
-                if "".join(cells).strip().strip("\x00\x1a"):  # old programs end a file with these
+                if "".join(cells).strip().strip("\x1a"):  # DOS ends a file with that
                     yield Line(number, cells)
                 number = reader.line_num + 1
         except csv.Error:
@@ -88,6 +89,9 @@ def open_source(content: bytes, options: Options) -> Source:
     text = (decoded.unicode_markup or "").encode(errors="replace")
     if len(re.findall(rb"[\x00-\x08\x0e-\x19]", text[:2000])) > 2 + len(text[:2000]) / 50:
         raise Unreadable("This is not text. If it is a table, choose its encoding or save it as UTF-8.", "encoding")
+    text = text.replace(b"\0", b"")
+    if max(text.count(b"\n"), text.count(b"\r")) > MOST_LINES:
+        raise Unreadable(f"This file has more than {MOST_LINES:,} lines, and the limit is {limits.MOST_ROWS:,} rows.")
     separator = options.separator or max(SEPARATORS, key=lambda name: _fitness(Source(text, name)))
     return Source(text, separator, encoding=codecs.lookup(decoded.original_encoding or "utf-8").name)
 

@@ -1,13 +1,15 @@
 """The one table reader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from data.reading.columns import Habits, read_column
 from data.reading.dates import orders_shown
 from data.reading.guesses import choose_roles, why_unused
-from data.reading.layout import Cells, find_cells
+from data.reading.layout import BETWEEN, Cells, find_cells
 from data.reading.lines import open_source
 from data.reading.numerals import marks_shown
 from data.reading.options import ENCODINGS, MOST_BYTES, Options, Unreadable, quoted
@@ -24,7 +26,8 @@ class Reading:
 
     def table(self, options: Options, title: str) -> Table:
         roles = choose_roles(self.columns, self.unused, options)
-        return Table(tidy(options.title or "") or title, self.columns, roles)
+        table = Table(tidy(options.title or "") or title, self.columns, roles)
+        return table if roles.features else _with_own_past(table)
 
 
 def read_file(path: Path) -> bytes:
@@ -74,9 +77,22 @@ def read(content: bytes, options: Options) -> Reading:
     return Reading(tuple(columns.values()), unused, tuple(notices), form)
 
 
+def _with_own_past(table: Table) -> Table:
+    """A series with no other column is predicted from its last value at an earlier time."""
+    target, roles = table[table.roles.target], table.roles
+    times = table[roles.time].values if roles.time else np.arange(len(table))
+    order = np.argsort(times, kind="stable")
+    earlier = np.searchsorted(times[order], times) - 1
+    name = f"Previous {target.name}"
+    while name in table:
+        name += "_"
+    past = replace(target, name=name, values=np.where(earlier < 0, np.nan, target.values[order[earlier]]))
+    return replace(table, columns=(*table.columns, past), roles=replace(roles, features=(name,)))
+
+
 def _habits(cells: Cells, separator: str) -> Habits:
-    first_rows = cells.chunks[0][: max(5000 // len(cells.headings), 20)]
-    sample = {tidy(text[:80]) for text in first_rows.ravel().tolist()}
+    depth = max(5000 // len(cells.headings), 20)
+    sample = {tidy(text[:80]) for parts in cells.parts for text in parts[0].split(BETWEEN, depth)[:depth]}
     marks, orders = marks_shown(sample), orders_shown(text for text in sample if len(text) > 5)
     plain_point = not marks and separator != "semicolon"
     return Habits(marks.pop() if len(marks) == 1 else None, plain_point, orders.pop() if len(orders) == 1 else None)

@@ -17,9 +17,7 @@ BLANKS = frozenset(
 BLANKS_AMONG_NUMBERS = BLANKS | {"-", "--", "---", "–", "—", ".", "..", "none", "nil", "missing", "n.d.", "nd"}
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\u200b\u200e\u200f\x00-\x08\x0e-\x1f\x7f]")
-_FULL_WIDTH = {
-    code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)
-}  # as East Asian keyboards type digits
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type digits
 
 
 def tidy(text: str) -> str:

@@ -151,7 +151,7 @@ export class Upload {
       field("Predict", select(named(report.columns.filter(usable), ""), target?.name, (name) => this.choose({ target: name, task: undefined }), { id: "target" })),
       field("As", select(target?.type === "category" ? TASKS.slice(0, 1) : TASKS, this.task, (task) => this.choose({ task }), { id: "task" })),
       field("Time order", select(times, this.time, (time) => this.choose({ time }), { id: "time" })),
-      this.time === false ? "" : element("p", { class: "muted" }, "Labs will hold out the latest rows."),
+      this.time === false ? "" : element("p", { class: "muted" }, `Labs will hold out the latest rows${features.length ? "" : ", and predict each value from the one before"}.`),
     );
     const tickAll = (on) => () => (report.columns.forEach(({ name }) => this.ticks.set(name, on)), this.draw());
     const tools = element("div", { class: "options" }, element("span", { class: "muted" }, "Ticked columns are the features."), button("All", tickAll(true), { id: "all" }), button("None", tickAll(false), { id: "none" }));
