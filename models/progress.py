@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 R = TypeVar("R")
 
@@ -25,3 +25,12 @@ def finish(steps: Steps[R] | R) -> R:
             next(steps)
         except StopIteration as end:
             return end.value
+
+
+def part_of(steps: Steps[R], start: float, end: float) -> Generator[Progress[Any], None, R]:
+    """For `yield from`: one part of a longer computation, which fills the bar from `start` to `end`."""
+    while True:
+        try:
+            yield Progress(start + (end - start) * next(steps).share)
+        except StopIteration as done:
+            return done.value
