@@ -8,7 +8,7 @@ from numba import float64, int64
 from numpy.typing import ArrayLike
 
 from models.arrays import Floats
-from models.compiled import VECTOR, compiled, inlined
+from models.compiled import VECTOR, compiled, exp_and_expm1, inlined
 
 THRESHOLD, LINEAR, SIGMOID, TANH, GAUSSIAN, RELU, LEAKY_RELU, ELU, GELU = range(9)
 LEAK = 0.1  # leaky ReLU's slope below zero, unless another is given
@@ -26,13 +26,13 @@ def value_and_slope(kind: int, z: float, leak: float) -> tuple[float, float]:
     if kind == THRESHOLD:
         return (1.0 if z > 0 else 0.0), 0.0
     if kind == SIGMOID:
-        small = math.exp(-abs(z))  # cannot overflow
+        small = exp_and_expm1(-abs(z))[0]  # cannot overflow
         upper = 1 / (1 + small)  # σ(|z|)
         return (upper if z > 0 else small * upper), small * upper * upper  # σ′ = σ(z)·σ(−z)
     if kind == TANH:
-        small = math.exp(-2 * abs(z))  # several times quicker than the library's tanh, but it cancels near 0
+        small, less_one = exp_and_expm1(-2 * abs(z))
         upper = 1 / (1 + small)
-        value = math.copysign((1 - small) * upper, z) if abs(z) > 1e-3 else math.tanh(z)
+        value = math.copysign(less_one * upper, z)
         return value, 4 * small * upper * upper  # 1 − tanh², in a form that keeps its digits in the tails
     if kind == GAUSSIAN:
         bell = math.exp(-z * z)
@@ -43,15 +43,23 @@ def value_and_slope(kind: int, z: float, leak: float) -> tuple[float, float]:
     return z * cdf, cdf + z * math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
 
 
+@inlined
+def _fill(kind: int, z: Floats, leak: float, value: Floats, slope: Floats) -> None:
+    for i in range(z.size):
+        value[i], slope[i] = value_and_slope(kind, z[i], leak)
+
+
 @compiled(int64, VECTOR, float64, VECTOR, VECTOR)
 def activate(kind: int, z: Floats, leak: float, value: Floats, slope: Floats) -> None:
     """Fill `value` with f(z) and `slope` with f′(z)."""
-    if kind == RELU:  # a loop of its own, which the compiler can vectorize
-        for i in range(z.size):
-            value[i], slope[i] = value_and_slope(RELU, z[i], leak)
+    if kind == RELU:  # the common ones get loops of their own, which the compiler can vectorize
+        _fill(RELU, z, leak, value, slope)
+    elif kind == TANH:
+        _fill(TANH, z, leak, value, slope)
+    elif kind == SIGMOID:
+        _fill(SIGMOID, z, leak, value, slope)
     else:
-        for i in range(z.size):
-            value[i], slope[i] = value_and_slope(kind, z[i], leak)
+        _fill(kind, z, leak, value, slope)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 // A Plotly figure over a canvas. Plotly is called only when the axes, the legend or a trace has changed.
+import { watchDiagram } from "./diagram.mjs";
 import { element, formatNumber, setAttribute, setShown, setText } from "./dom.mjs";
 import { watchGestures } from "./gestures.mjs";
 import { hoverText } from "./hover.mjs";
@@ -41,6 +42,7 @@ export class Figure {
     host.addEventListener("pointerup", (event) => this.#hover(event));
     host.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && setShown(this.tip, false));
     watchGestures(this);
+    watchDiagram(this);
   }
 
   isSlow(spec) {

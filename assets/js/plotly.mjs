@@ -58,7 +58,7 @@ export function plotlyFigure(plot, { main, width, height }) {
     data: data.length ? data : [{ x: [], y: [] }],
     layout: { ...layout, width, height, template: plotlyTemplate(!main || width < 480) },
     config: {
-      displayModeBar: main && "hover",
+      displayModeBar: main && plot.layout.dragmode !== false && "hover",
       modeBarButtons: [buttons],
       displaylogo: false,
       showSendToCloud: false,

@@ -11,6 +11,7 @@ function axisText(axis, direction) {
 }
 
 function layerText(layer) {
+  if (layer.summary) return layer.summary;
   if (layer.kind === "rule" && layer.label) return `Marked at ${say(layer.x ?? layer.y ?? NaN)}: ${layer.label}.`;
   if (layer.kind === "labels" && layer.text.length <= 30) return `Labels: ${layer.text.join("; ")}.`;
   if (layer.kind === "field" && layer.scale.title) return `Shaded by ${layer.scale.title}.`;

@@ -1,5 +1,6 @@
 """Minibatch gradient descent, and L-BFGS for small networks that should simply converge."""
 
+import copy
 import math
 from dataclasses import dataclass, replace
 
@@ -51,7 +52,7 @@ def flush(values: Floats) -> None:
             values[i] = 0.0
 
 
-@compiled(LAYOUT, RULE, VECTOR, MATRIX, int64, MATRIX, MATRIX, int64, float64, float64, float64, RANDOM, VECTOR)
+@compiled(LAYOUT, RULE, VECTOR, MATRIX, int64, MATRIX, MATRIX, int64, float64, float64, float64, RANDOM, VECTOR, MATRIX)
 def descend(
     net: Layout,
     rule: Rule,
@@ -66,8 +67,12 @@ def descend(
     dropout: float,
     random: np.random.Generator,
     losses: Floats,
+    path: Floats,
 ) -> int:
-    """Run an epoch for each cell of `losses`, which gets its mean batch loss. Return how many ran without diverging."""
+    """Run an epoch for each cell of `losses`, which gets its mean batch loss. Return how many ran without diverging.
+
+    Unless it is empty, `path` gets θ after each epoch.
+    """
     n, units = len(X), net.first_unit[-1]
     # Batch normalization leaves out a short last batch, whose μ and σ would be mostly noise.
     batches = n // batch_size if net.batch_norm else -(-n // batch_size)
@@ -103,6 +108,9 @@ def descend(
                 return epoch
         flush(theta)
         flush(memory.reshape(memory.size))
+        if path.size:
+            for i in range(theta.size):
+                path[epoch, i] = theta[i]
     return losses.size
 
 
@@ -143,10 +151,24 @@ class Trainer:
 
     def run(self, epochs: int) -> Floats:
         """Train on. Return the objective, averaged over the batches, of each epoch that ended without diverging."""
+        return self._advance(epochs, np.empty((0, 0)))
+
+    def record(self, epochs: int) -> Floats:
+        """Train on. Return θ after each epoch that ended without diverging, (epochs, parameters)."""
+        path = np.empty((epochs, self.theta.size))
+        return path[: len(self._advance(epochs, path))]
+
+    def fork(self) -> "Trainer":
+        """A copy that would train on exactly as this one will. The two share their data."""
+        twin = copy.copy(self)
+        twin.theta, twin.memory, twin.random = self.theta.copy(), self.memory.copy(), copy.deepcopy(self.random)
+        return twin
+
+    def _advance(self, epochs: int, path: Floats) -> Floats:
         losses, recipe = np.empty(epochs), self.recipe
         done = descend(
             self.start.architecture.layout, self.rule, self.theta, self.memory, self.epochs, self.X, self.Y,
-            self.batch_size, recipe.l1, recipe.l2, recipe.dropout, self.random, losses,
+            self.batch_size, recipe.l1, recipe.l2, recipe.dropout, self.random, losses, path,
         )  # fmt: skip
         self.epochs += done
         self.diverged |= done < epochs

@@ -39,6 +39,13 @@ def test_activations_and_slopes(name):
     assert ACTIVATIONS[name].derivative(z) == pytest.approx((f(z + 1e-6) - f(z - 1e-6)) / 2e-6, abs=1e-6)
 
 
+def test_the_own_exponential_keeps_every_digit():
+    z = np.geomspace(1e-300, 700, 20_000)
+    assert ACTIVATIONS["tanh"](z) == pytest.approx(np.tanh(z), rel=1e-15, abs=0)
+    assert ACTIVATIONS["sigmoid"](-z) == pytest.approx(expit(-z), rel=1e-15, abs=0)
+    np.testing.assert_equal(ACTIVATIONS["tanh"]([np.inf, -np.inf, 1e300, np.nan]), [1, -1, 1, np.nan])
+
+
 @pytest.mark.parametrize(
     ("name", "rate", "loss"),
     [("sgd", 0.05, 0.0169794), ("momentum", 0.01, 0.213016), ("rmsprop", 0.1, 0.00109962), ("adam", 0.3, 0.00263423)],
@@ -80,7 +87,7 @@ def test_gradients_match_finite_differences(activation, output, hidden, batch_no
     def trace(theta):
         return network.at(theta).trace(X, Y, l1=l1, l2=l2, mask=mask)
 
-    numeric = central_differences(lambda theta: trace(theta).loss, network.theta)
+    numeric = central_differences(lambda thetas: np.array([trace(each).loss for each in thetas]), network.theta)
     assert relative_error(trace(network.theta).gradient, numeric) < 1e-7
 
 

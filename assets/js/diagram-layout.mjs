@@ -1,0 +1,96 @@
+// Where each part of a network diagram (components/network_diagram.py) lies, in pixels, and which is under the pointer.
+import { clamp } from "./dom.mjs";
+import { fontFamily, magnification } from "./theme.mjs";
+
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+export const font = (size, weight = 450) => `${weight} ${size * magnification()}px ${fontFamily()}`;
+export function textWidth(text, size) {
+  ruler.font = font(size);
+  return Math.max(...text.split("\n").map((line) => ruler.measureText(line).width));
+}
+
+function arrange({ columns, edges }, to) {
+  const zoom = magnification();
+  const [width, height] = [to.right - to.left, to.bottom - to.top];
+  const type = width < 480 ? 10.5 : 12;
+  const steppers = columns.some(({ more, fewer }) => more || fewer);
+  const [top, foot] = [to.top + (steppers ? 46 : 24) * zoom, to.bottom - 30 * zoom];
+  const widest = (column) => Math.max(0, ...column.units.map(({ label }) => textWidth(label, type)));
+  const captioned = columns.some(({ units }) => units.some(({ caption }) => caption));
+  const left = to.left + Math.min(widest(columns[0]), width / 4) + 10;
+  const room = Math.min(((to.right - left) / columns.length) * 0.62, 84 * zoom);
+  const sizes = columns.map(({ units, maps }, index) => {
+    const pitch = (foot - top) / units.length;
+    const under = captioned ? 26 : index === columns.length - 1 ? 16 : 0;
+    const largest = maps ? (index ? 84 : 46) : units.some(({ text }) => text) ? 66 : 30;
+    return Math.max(Math.round(Math.min(room, largest * zoom, pitch * 0.88 - under * zoom)), 3);
+  });
+  const first = left + sizes[0] / 2;
+  const last = to.right - Math.max(sizes.at(-1), Math.min(widest(columns.at(-1)), width / 4), 44) / 2 - 6;
+  const spacing = (last - first) / (columns.length - 1);
+
+  const places = columns.map((column, index) => {
+    const [x, size] = [Math.round(first + index * spacing), sizes[index]];
+    const pitch = Math.min((foot - top) / column.units.length, Math.max(2.6 * size, (foot - top) / 5));
+    const y = (row) => Math.round((top + foot) / 2 + (row - (column.units.length - 1) / 2) * pitch);
+    const nodes = column.units.map((unit, row) => ({ unit, column, index, row, x, y: y(row), size }));
+    const bias = index < edges.length ? { unit: { name: "Bias" }, index, x, y: foot + 16 * zoom, size: 16 * zoom } : null;
+    return { column, x, nodes, bias };
+  });
+
+  const links = edges.flatMap((gap, index) => {
+    const sources = [...places[index].nodes.filter(({ unit }) => !unit.off), places[index].bias];
+    return places[index + 1].nodes.flatMap((target, row) =>
+      sources.map((source, at) => ({
+        ...{ gap, source, target, row, at, value: gap.values[row][at], isBias: at === sources.length - 1 },
+        ends: [source.x + source.size / 2, source.y, target.x - target.size / 2, target.y],
+        click: gap.clicks[row]?.[at],
+      })),
+    );
+  });
+
+  const radius = Math.min(10 * zoom, spacing / 4.4);
+  const buttons = places.flatMap(({ column, x }) =>
+    column.more || column.fewer
+      ? [["−", column.fewer, -1, "Remove a unit"], ["+", column.more, 1, "Add a unit"]].map(([sign, click, side, name]) => ({
+          ...{ sign, click, name, radius },
+          ...{ x: x + side * (radius + 2), y: to.top + 31 * zoom },
+        }))
+      : [],
+  );
+  return { places, links, buttons, spacing, type, size: `${width} ${height} ${zoom}`, curved: links.length < 500 };
+}
+
+const arranged = new WeakMap();
+export function layoutOf(layer, to) {
+  const size = `${to.right - to.left} ${to.bottom - to.top} ${magnification()}`;
+  if (arranged.get(layer)?.size !== size) arranged.set(layer, arrange(layer, to));
+  return arranged.get(layer);
+}
+
+export const BEND = 0.42; // how far along an edge its control points lie
+
+// The point a share t of the way along an edge
+export function along({ ends: [x0, y0, x1, y1] }, t, curved) {
+  if (!curved) return [x0 + t * (x1 - x0), y0 + t * (y1 - y0)];
+  const [early, late] = [3 * t * (1 - t) ** 2, 3 * t * t * (1 - t)];
+  return [x0 + (x1 - x0) * (early * BEND + late * (1 - BEND) + t ** 3), y0 + (y1 - y0) * (late + t ** 3)];
+}
+
+// A node, a button or an edge
+export function partAt({ places, links, buttons, curved }, x, y) {
+  const button = buttons.find((each) => Math.hypot(each.x - x, each.y - y) <= each.radius + 2);
+  if (button) return { button };
+  const node = places.flatMap(({ nodes }) => nodes).find((each) => Math.max(Math.abs(each.x - x), Math.abs(each.y - y)) <= each.size / 2 + 1);
+  if (node) return { node };
+  let best = [7, null];
+  for (const link of links.filter(({ ends }) => ends[0] <= x && x <= ends[2])) {
+    const share = (x - link.ends[0]) / (link.ends[2] - link.ends[0]);
+    for (let t = share - 0.1; t <= share + 0.1; t += 0.01) {
+      const [across, down] = along(link, clamp(t, 0, 1), curved);
+      const distance = Math.hypot(across - x, down - y);
+      if (distance < best[0]) best = [distance, link];
+    }
+  }
+  return { link: best[1] };
+}

@@ -1,0 +1,52 @@
+"""A fitted network as a few lines of NumPy, for exported scripts."""
+
+from textwrap import fill, indent
+
+from components.scripts import literal
+from models.activations import LEAK
+from models.network.network import Network
+from models.network.passes import VARIANCE_FLOOR
+
+ACTIVATION_SOURCES = {
+    "threshold": "1.0 * (z > 0)",
+    "linear": "z",
+    "sigmoid": "(1 + np.tanh(z / 2)) / 2",
+    "tanh": "np.tanh(z)",
+    "gaussian": "np.exp(-(z**2))",
+    "relu": "np.maximum(z, 0)",
+    "leaky_relu": f"np.maximum(z, {LEAK} * z)",
+    "elu": "np.maximum(z, 0) + np.expm1(np.minimum(z, 0))",
+    "gelu": "z * ndtr(z)",
+}
+
+
+def network_source(network: Network) -> str:
+    """Defines `network(a)`: from (n, inputs) to the output's z. Long runs amplify rounding, so it does not train."""
+    architecture = network.architecture
+    means, variances = (architecture.by_layer(row)[1:] for row in network.moments)
+    layers = []
+    for (W, b, gamma), mean, variance in zip(architecture.split(network.theta), means, variances, strict=True):
+        if gamma.size:
+            gain = gamma / (variance + VARIANCE_FLOOR) ** 0.5
+            W, b = W * gain[:, None], b - gain * mean
+        layers.append(fill(f"({literal(W)}, {literal(b)}),", 108, subsequent_indent=" ", break_on_hyphens=False))
+    folded = ", with batch normalization's fixed μ, σ and γ folded in" * architecture.batch_norm
+    return f"""
+def f(z):
+    return {ACTIVATION_SOURCES[architecture.activation]}
+
+def network(a):
+    for W, b in layers[:-1]:
+        a = f(a @ np.transpose(W) + b)
+    W, b = layers[-1]
+    return a @ np.transpose(W) + b
+
+# The trained W and b of each layer{folded}
+layers = [
+{indent(chr(10).join(layers), "    ")}
+]
+""".strip()
+
+
+def activation_imports(activation: str) -> str:
+    return "from scipy.special import ndtr" if activation == "gelu" else ""

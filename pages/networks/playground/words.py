@@ -1,0 +1,142 @@
+"""What the playground says about a network: a sentence, the formulas in use, and a script."""
+
+import math
+
+import numpy as np
+
+from components.network_script import activation_imports, network_source
+from components.scripts import literal, script
+from models.activations import ACTIVATIONS
+from models.dataset import TRAIN, VALIDATION
+from models.network.assessment import LOSS
+from models.network.features import FEATURES
+from models.network.snapshot import Snapshot
+
+OUTPUTS = {
+    "linear": r"\tfrac12(\hat y-y)^2",
+    "sigmoid": r"-\ln P(y)",
+    "softmax": r"-\ln \operatorname{softmax}(z)_y",
+}
+STEPS = {"sgd": "g", "momentum": "v", "rmsprop": r"g/\sqrt{s}", "adam": r"\hat v/\sqrt{\hat s}"}
+
+
+def equation(shot: Snapshot) -> str:
+    plan, recipe = shot.history.plan, shot.history.plan.recipe
+    parts = [rf"a=f(Wa'+b),\ f(z)={ACTIVATIONS[plan.activation].formula}"] if plan.hidden else ["z=Wx+b"]
+    if plan.batch_norm:
+        parts[0] = parts[0].replace("Wa'", r"\gamma\tfrac{Wa'-\mu}{\sigma}")
+    parts.append(rf"L=\operatorname{{mean}}\,[{OUTPUTS[shot.network.architecture.output]}]=«train_loss»")
+    pull = r"+«decay»\,\operatorname{sign}w" if recipe.l1 else r"+«decay»\,w" if recipe.l2 else ""
+    step = rf"w\leftarrow w-«rate»\,{STEPS[recipe.optimizer]}"
+    return r"\qquad ".join([*parts, step + (rf",\ g=\nabla L{pull}" if pull else "")])
+
+
+def stamp(shot: Snapshot) -> str:
+    return f"Diverged in epoch {len(shot.history.scores)}" if shot.history.ending == "diverged" else ""
+
+
+def notices(shot: Snapshot) -> list[str]:
+    history, said = shot.history, list(shot.data.notices)
+    if history.ending == "budget":
+        said.append(
+            f"Training ended after {len(history.scores) - 1} of the {history.plan.epochs} epochs, the most that a run "
+            "of this size is given. Larger batches or a smaller network go further."
+        )
+    if history.plan.patience is not None and not history.stops_early:
+        said.append("There are no validation points to stop by, so every epoch was run. Add some, or pick other data.")
+    return said
+
+
+def sentence(shot: Snapshot, train: float, test: float) -> str:
+    """`train` and `test` are accuracies, or R² for a numeric target."""
+    history, plan = shot.history, shot.history.plan
+    if history.ending == "diverged":
+        return (
+            f"Training diverged in epoch {len(history.scores)}: each step overshot by more than the last, and the "
+            f"weights ran away. This is epoch {shot.epoch}. Lower the rate."
+        )
+    if shot.data.classes:
+        scores = f"{train:.1%} right in training" + ("" if math.isnan(test) else f" and {test:.1%} on test points")
+    else:
+        scores = f"R² {train:.2f} in training" + ("" if math.isnan(test) else f" and {test:.2f} on test points")
+    scores = scores.replace("-", "−")
+    if history.stops_early and shot.epoch == history.last_epoch and history.ending != "running":
+        return (
+            f"Early stopping kept epoch {shot.epoch} of {len(history.scores) - 1}, for its validation loss: {scores}."
+        )
+    if shot.epoch == 0:
+        return f"The weights are still random: {scores}. Press play."
+    dead = sum(int(layer.sum()) for layer in shot.dead)
+    casualties = f" {dead} of the {sum(plan.hidden)} units {'is' if dead == 1 else 'are'} dead." if dead else ""
+    return f"{_diagnosis(shot)}: {scores}.{casualties}"
+
+
+def _diagnosis(shot: Snapshot) -> str:
+    plan = shot.history.plan
+    losses = shot.history.scores[: shot.epoch + 1, :, LOSS]
+    train, held_out = losses[:, TRAIN], losses[:, VALIDATION]
+    recent = train[-max(len(train) // 5, 2) :]
+    if shot.epoch >= 5 and np.median(recent) > 1.15 * train[0]:
+        return "The steps overshoot, and the loss is higher than it was at the start. Lower the rate. For now"
+    if not plan.hidden or plan.activation == "linear":
+        raw = set(plan.features) <= {"x1", "x2"}
+        shape = "the boundary can only be straight" if shot.data.classes else "the surface can only be flat"
+        cause = "Linear layers collapse into one" if plan.hidden else "There is no hidden layer"
+        return f"{cause}, so {shape if raw else 'every bend comes from the input features'}"
+    if plan.activation == "threshold":
+        return "A threshold's slope is 0, so no gradient reaches the hidden layers and only the output layer learns"
+    if shot.epoch >= 20 and recent.min() > 0.97 * _constant_loss(shot):
+        return f"Stalled. After {shot.epoch} epochs the network does hardly better than a constant guess"
+    if held_out[-1] > 1.5 * held_out.min() + 0.1 and held_out[-1] > 1.5 * train[-1]:
+        return f"Overfitting, for the validation loss has risen since epoch {held_out.argmin()}"
+    if (
+        shot.epoch == plan.epochs
+        and recent[-1] > 0.1
+        and recent[-1] < 0.9 * recent[0]
+        and (np.diff(recent) < 0).mean() > 0.5
+    ):
+        return "The loss is still falling, so train for longer (under Training). So far"
+    later = " and later layers combine them" if len(plan.hidden) > 1 else " and the output adds them up"
+    first = (
+        "Each first-layer unit makes one straight cut"
+        if set(plan.features) <= {"x1", "x2"}
+        else "The first layer mixes the features"
+    )
+    return first + later
+
+
+def _constant_loss(shot: Snapshot) -> float:
+    """That of the best prediction that ignores the inputs: the classes' entropy, or half of a unit variance."""
+    if not shot.data.classes:
+        return 0.5
+    shares = np.bincount(shot.data.train.y) / len(shot.data.train)
+    return float(-(shares * np.log(shares)).sum())
+
+
+def source(shot: Snapshot) -> str:
+    plan, data = shot.history.plan, shot.data
+    inputs = ", ".join(FEATURES[name].source for name in plan.features)
+    if not data.classes:
+        name, predicted = "r2", "z[:, 0] * y_train.std() + y_train.mean()"
+        score = "1 - np.mean((y - predicted) ** 2) / y.var()"
+    else:
+        name, predicted = "accuracy", "z[:, 0] > 0" if len(data.classes) == 2 else "z.argmax(axis=1)"
+        score = "np.mean(predicted == y)"
+    scaler = shot.history.encoding.scaler
+    printed = [
+        f'print("{part}_{name}:", score(X_{part}, y_{part}))' for part in ("train", "test") if len(getattr(data, part))
+    ]
+    body = f"""
+def score(X, y):
+    x1, x2 = ((X - {literal(scaler.offset)}) / {literal(scaler.scale)}).T  # standardized by the training rows
+    z = network(np.column_stack([{inputs}]))
+    predicted = {predicted}
+    return {score}
+
+{network_source(shot.network)}
+
+print("n_parameters:", sum(np.size(W) + len(b) for W, b in layers){f" + {sum(plan.hidden)}" * plan.batch_norm})
+"""
+    return script(
+        f"The network at epoch {shot.epoch}", activation_imports(plan.activation), body + "\n".join(printed), data
+    )
