@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from models.arrays import Floats, Ints, Mask
-from models.boosting import SCORED_TOGETHER, check_classes, part_means, prepared_width
+from models.boosting import batch_size, check_classes, part_means, prepared_width
 from models.dataset import TRAIN, Dataset
 from models.errors import CannotFit
 from models.grid import Grid
@@ -95,6 +95,10 @@ class AdaBoosted:
     def rounds(self) -> int:
         return len(self.alphas)
 
+    @property
+    def finished(self) -> bool:
+        return bool(self.ending)
+
     def shares(self, X: Floats, rounds: int | None = None) -> Floats:
         """(n, K): each class's share of the votes."""
         votes = self.trees.sums(self.prepare(X), [min(rounds or self.rounds, self.rounds)])[0]
@@ -132,18 +136,25 @@ def loss_step(variant: str, alpha: Any) -> Any:
     return stress(variant, alpha) / 2
 
 
-def round_loss(error: Any, step: Any) -> Any:
-    """Z = (1 − ε)e^(−step) + εe^step: the factor by which a round multiplies the exponential loss."""
-    return (1 - error) * np.exp(-step) + error * np.exp(np.minimum(step, 700))
+def round_loss(error: Any, step: Any, n_classes: int = 2) -> Any:
+    """Z = (1 − ε)e^(−step) + εe^step: the factor by which a round multiplies the exponential loss.
+
+    SAMME's loss for K classes rewards a right answer K − 1 times as much as it punishes a wrong one.
+    """
+    rise = 2 * step / n_classes
+    return (1 - error) * np.exp(-(n_classes - 1) * rise) + error * np.exp(np.minimum(rise, 700))
 
 
-def line_search(weights: Floats, wrong: Mask) -> float:
-    """The step that minimizes Σ wᵢ e^(−step·yᵢh(xᵢ)), found by trial, with no knowledge of the closed form."""
-    sides = np.array([weights[wrong].sum(dtype=float), weights[~wrong].sum(dtype=float)])
-    found = minimize_scalar(
-        lambda step: np.log(sides @ np.exp([step, -step])), bounds=(-25, 25), options={"xatol": 1e-8}
-    )
-    return float(found.x)
+def line_search(weights: Floats, wrong: Mask, n_classes: int = 2) -> tuple[float, Floats]:
+    """The step that minimizes the weighted loss, found with no knowledge of the closed form; and the steps tried."""
+    tried = []
+
+    def log_loss(step: float) -> float:
+        tried.append(step)
+        return np.log(weights @ round_loss(wrong.astype(float), step, n_classes))
+
+    found = minimize_scalar(log_loss, bounds=(-1, 25), options={"xatol": 1e-8})
+    return float(found.x), np.array(tried)
 
 
 def adaboost(data: Dataset, spec: AdaSpec, rounds: int) -> Steps[AdaBoosted]:
@@ -151,7 +162,9 @@ def adaboost(data: Dataset, spec: AdaSpec, rounds: int) -> Steps[AdaBoosted]:
     prepare = fit_scaler(data.train.X, "none", data.categorical)
     X, train = as_features(prepare(data.X)), data.split == TRAIN
     done: list[Round] = []
-    batches, errors, losses = [], [], []
+    batches: list[Ensemble] = []
+    errors: list[Floats] = []
+    losses: list[Floats] = []
     votes = np.zeros((1, len(X), len(data.classes)))
 
     def so_far(ending: str = "") -> AdaBoosted:
@@ -162,7 +175,7 @@ def adaboost(data: Dataset, spec: AdaSpec, rounds: int) -> Steps[AdaBoosted]:
         )
 
     growing = reweigh(X[train], data.train.y, len(data.classes), spec, rounds)
-    while batch := list(islice(growing, SCORED_TOGETHER)):
+    while batch := list(islice(growing, batch_size(ada_round_cost(data, spec)))):
         done += batch
         batches.append(Ensemble.of([each.tree for each in batch]))
         votes = votes[-1] + batches[-1].sums(X, np.arange(1, len(batch) + 1))

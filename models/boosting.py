@@ -7,15 +7,13 @@ import numpy as np
 from sklearn.ensemble._gradient_boosting import _random_sample_mask
 
 from models.arrays import Floats, Ints, Mask
-from models.boosting_losses import Loss, Squared, Targets, loss_named
-from models.dataset import SPLIT_NAMES, TRAIN, VALIDATION, Dataset
+from models.boosting_losses import Leaves, Loss, Squared, Targets, loss_named
+from models.dataset import SPLIT_NAMES, TRAIN, VALIDATION, Dataset, Rows
 from models.errors import CannotFit
 from models.grid import Grid
 from models.progress import Progress, Steps, finish
 from models.scaling import Scaler, fit_scaler
 from models.trees import Ensemble, Grower, Tree, as_features, tree_cost
-
-SCORED_TOGETHER = 25  # rounds: scoring each one by itself would take as long as growing its tree
 
 
 @dataclass(frozen=True)
@@ -37,15 +35,15 @@ def descend(X: Floats, y: Floats | Ints, loss: Loss, spec: BoostSpec) -> Iterato
     while True:
         if spec.subsample < 1:
             seen = _random_sample_mask(len(y), max(int(spec.subsample * len(y)), 1), random)
+        rows = seen if spec.subsample < 1 else slice(None)
         trees = []
         for target, score, residual in zip(targets, F, loss.residual(y, F), strict=True):
             tree = grower.grow(residual, seen if spec.subsample < 1 else None, random)
             leaf_of = tree.leaves(grower.X)
             steps = tree.value[:, 0]  # each leaf's mean residual, which is already the best step for the squared loss
             if not isinstance(loss, Squared):
-                for leaf in np.flatnonzero(tree.is_leaf):
-                    rows = ((leaf_of == leaf) & seen).nonzero()
-                    steps[leaf] = loss.step(target[rows], score[rows], residual[rows])
+                nodes = tree.is_leaf.nonzero()[0]
+                steps[nodes] = loss.steps(Leaves(nodes, leaf_of[rows]), target[rows], score[rows], residual[rows])
             steps *= spec.rate
             score += steps[leaf_of]
             trees.append(tree)
@@ -68,6 +66,16 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class Move:
+    """One round, as the training rows saw it."""
+
+    scores: Floats  # (outputs, n), before the round
+    residuals: Floats  # (outputs, n)
+    seen: Mask
+    trees: tuple[Tree, ...]  # one for each output, with its steps already shrunk
+
+
+@dataclass(frozen=True)
 class Boosted(Curves):
     """After m rounds the model is the start plus the first m trees, so one fit holds every shorter one."""
 
@@ -86,9 +94,15 @@ class Boosted(Curves):
         """(n,): numbers, or classes."""
         return self.loss.prediction(self.scores(X, self.rounds if rounds is None else rounds))
 
+    def move(self, train: Rows, number: int) -> Move:
+        scores = self.scores(train.X, number - 1)
+        trees = tuple(own[number - 1] for own in self.trees)
+        return Move(scores, self.loss.residual(train.y, scores), self.seen[number - 1], trees)
+
     def surfaces(self, grid: Grid, stops: Ints | list[int]) -> Floats:
         """(stops, outputs, size, size): `scores` on a grid, for a model of two numeric features."""
-        sums = np.concatenate([trees.surfaces(grid, stops) for trees in self.trees], axis=1)
+        each = [trees.surfaces(grid, stops) for trees in self.trees]
+        sums = np.concatenate(each, axis=1) if len(each) > 1 else each[0]
         sums += self.start.astype(np.float32)[:, None, None]
         return sums
 
@@ -125,20 +139,27 @@ def mean_losses(data: Dataset, loss: Loss, scores: Floats) -> Floats:
     return part_means(data, loss.value(data.y, scores))
 
 
+def batch_size(round_seconds: float) -> int:
+    """Quick rounds are scored together, since scoring each by itself would take as long as growing its tree."""
+    return int(np.clip(0.2 / round_seconds, 1, 25))
+
+
 def boost(data: Dataset, spec: BoostSpec, rounds: int) -> Steps[Boosted]:
     loss = loss_for(data, spec.loss)
     prepare = fit_scaler(data.train.X, "none", data.categorical)
     X = as_features(prepare(data.X))
     start = loss.start(data.train.y)
     scores = np.repeat(start[None, :, None], len(X), axis=2)
-    errors, batches, seen = [mean_losses(data, loss, scores)], [], []
+    errors = [mean_losses(data, loss, scores)]
+    batches: list[list[Ensemble]] = []
+    seen: list[Mask] = []
 
     def so_far() -> Boosted:
         trees = tuple(Ensemble.joined(own) for own in zip(*batches, strict=True))
         return Boosted(np.hstack(errors), len(seen) == rounds, loss, prepare, start, trees, np.array(seen))
 
     descent = descend(X[data.split == TRAIN], data.train.y, loss, spec)
-    while count := min(SCORED_TOGETHER, rounds - len(seen)):
+    while count := min(batch_size(round_cost(data, spec)), rounds - len(seen)):
         grown, masks = zip(*(next(descent) for _ in range(count)), strict=True)
         batches.append([Ensemble.of(own) for own in zip(*grown, strict=True)])
         seen += masks
@@ -161,7 +182,7 @@ def outputs(data: Dataset) -> int:
 def round_cost(data: Dataset, spec: BoostSpec) -> float:
     """Roughly in seconds."""
     n = len(data.train)
-    line_searches = 0 if spec.loss == "squared" else 8e-6 * min(2**spec.depth, n / 4)
+    line_searches = 0 if spec.loss == "squared" else 3e-5 + 6e-8 * n
     return outputs(data) * (tree_cost(n, prepared_width(data), spec.depth) + line_searches)
 
 
@@ -174,10 +195,21 @@ class RateSweep:
     def finished(self) -> bool:
         return not np.isnan(self.validation[:, 0]).any()
 
+    @property
+    def rounds(self) -> int:
+        return self.validation.shape[1] - 1
+
+    def valley(self) -> tuple[Floats, Ints, Floats]:
+        """The rates fitted so far, the best round of each, and its error."""
+        fitted = ~np.isnan(self.validation[:, 0])
+        errors = self.validation[fitted, 1:]
+        return self.rates[fitted], errors.argmin(axis=1) + 1, errors.min(axis=1)
+
 
 def sweep_rates(data: Dataset, spec: BoostSpec, rates: Floats, rounds: int) -> Steps[RateSweep]:
     validation = np.full((len(rates), rounds + 1), np.nan)
     for done, row in enumerate(reversed(range(len(rates))), start=1):
-        validation[row] = finish(boost(data, replace(spec, rate=float(rates[row])), rounds)).errors[VALIDATION]
+        fitted: Boosted = finish(boost(data, replace(spec, rate=float(rates[row])), rounds))
+        validation[row] = fitted.errors[VALIDATION]
         yield Progress(done / len(rates), lambda: RateSweep(rates, validation.copy()))
     return RateSweep(rates, validation)

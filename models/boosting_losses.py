@@ -1,4 +1,4 @@
-"""The losses of gradient boosting. Each gives a start, a pseudo-residual −∂L/∂F, and the step for one leaf.
+"""The losses of gradient boosting. Each gives a start, a pseudo-residual −∂L/∂F, and the step for each leaf.
 
 F is (outputs, n): one score per row, or one per class for more than two classes. Two classes are y = 0 and 1.
 The arithmetic follows scikit-learn's to the last bit: two splits often tie, and rounding then picks between them.
@@ -13,7 +13,7 @@ from numba import vectorize
 from numpy.typing import NDArray
 from scipy.special import logit, logsumexp
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.errors import CannotFit
 
 Targets = NDArray[Any]
@@ -25,10 +25,30 @@ def exp(x: Any) -> Any:
     return math.exp(min(max(x, -700.0), 700.0))
 
 
-def newton_step(residual: Floats, curvature: Floats, damping: float = 1) -> float:
-    """One Newton step of the line search: the mean of −∂L/∂F over the mean of ∂²L/∂F²."""
-    slope, bend = residual.sum() / len(residual), curvature.sum() / len(residual)
-    return damping * slope / bend if bend >= 1e-150 else 0.0
+class Leaves:
+    """Rows grouped by the leaf that they fall in. Each result has one entry for each leaf of `nodes`."""
+
+    def __init__(self, nodes: Ints, leaf_of: Ints) -> None:
+        # Each group starts with a dummy row of 0, which makes `reduceat` round exactly as `sum` does.
+        self._keys = np.concatenate([nodes, leaf_of]).astype(np.min_scalar_type(nodes[-1]))
+        self._order = self._keys.argsort(kind="stable")
+        self._dummies = np.zeros(len(nodes))
+        self._starts = (self._order < len(nodes)).nonzero()[0]
+        self._sizes = np.bincount(leaf_of)[nodes]
+
+    def mean(self, values: Floats) -> Floats:
+        return np.add.reduceat(np.concatenate([self._dummies, values])[self._order], self._starts) / self._sizes
+
+    def median(self, values: Floats) -> Floats:
+        """The lower one, where there are two."""
+        padded = np.concatenate([self._dummies - np.inf, values])
+        return padded[np.lexsort((padded, self._keys))[self._starts + (self._sizes + 1) // 2]]
+
+
+def newton_steps(leaves: Leaves, residual: Floats, curvature: Floats, damping: float = 1) -> Floats:
+    """One Newton step for each leaf: the mean of −∂L/∂F over the mean of ∂²L/∂F². It is 0 where L is flat."""
+    bend = leaves.mean(curvature)
+    return damping * leaves.mean(residual) / np.where(bend < 1e-150, np.inf, bend)
 
 
 class Loss(ABC):
@@ -45,8 +65,8 @@ class Loss(ABC):
         """(outputs, n)"""
 
     @abstractmethod
-    def step(self, target: Floats, F: Floats, residual: Floats) -> float:
-        """argmin over γ of Σ L(y, F + γ), given one output's values for the rows of one leaf."""
+    def steps(self, leaves: Leaves, target: Floats, F: Floats, residual: Floats) -> Floats:
+        """argmin over γ of Σ L(y, F + γ), over the rows of each leaf, given one output's values."""
 
     def targets(self, y: Targets) -> Floats:
         """(outputs, n): what each output aims at."""
@@ -74,8 +94,8 @@ class Squared(Loss):
     def residual(self, y: Targets, F: Floats) -> Floats:
         return y - F
 
-    def step(self, target: Floats, F: Floats, residual: Floats) -> float:
-        return float(residual.mean())
+    def steps(self, leaves: Leaves, target: Floats, F: Floats, residual: Floats) -> Floats:
+        return leaves.mean(residual)
 
 
 class Absolute(Loss):
@@ -90,8 +110,8 @@ class Absolute(Loss):
     def residual(self, y: Targets, F: Floats) -> Floats:
         return np.where(y < F, -1.0, 1.0)
 
-    def step(self, target: Floats, F: Floats, residual: Floats) -> float:
-        return float(np.sort(target - F)[(len(F) - 1) // 2])  # a median: the lower one, if there are two
+    def steps(self, leaves: Leaves, target: Floats, F: Floats, residual: Floats) -> Floats:
+        return leaves.median(target - F)
 
 
 class Logistic(ClassLoss):
@@ -107,9 +127,9 @@ class Logistic(ClassLoss):
         odds_against = exp(-F)
         return (y * odds_against - (1 - y)) / (1 + odds_against)  # y − p, exact also where p is nearly 1
 
-    def step(self, target: Floats, F: Floats, residual: Floats) -> float:
+    def steps(self, leaves: Leaves, target: Floats, F: Floats, residual: Floats) -> Floats:
         p = target - residual
-        return newton_step(residual, p * (1 - p))
+        return newton_steps(leaves, residual, p * (1 - p))
 
 
 class Exponential(ClassLoss):
@@ -125,8 +145,8 @@ class Exponential(ClassLoss):
         growth = exp(F)
         return np.where(y == 1, 1 / growth, -growth)
 
-    def step(self, target: Floats, F: Floats, residual: Floats) -> float:
-        return newton_step(residual, np.abs(residual))
+    def steps(self, leaves: Leaves, target: Floats, F: Floats, residual: Floats) -> Floats:
+        return newton_steps(leaves, residual, np.abs(residual))
 
 
 class Softmax(ClassLoss):
@@ -149,9 +169,10 @@ class Softmax(ClassLoss):
         odds = exp(np.ascontiguousarray(F - F.max(axis=0)))
         return self.targets(y) - odds / odds.sum(axis=0)
 
-    def step(self, target: Floats, F: Floats, residual: Floats) -> float:
+    def steps(self, leaves: Leaves, target: Floats, F: Floats, residual: Floats) -> Floats:
         p = target - residual
-        return newton_step(residual, p * (1 - p), (self.n_classes - 1) / self.n_classes)  # all K trees step at once
+        # All K trees step at once, so each goes only part of the way.
+        return newton_steps(leaves, residual, p * (1 - p), (self.n_classes - 1) / self.n_classes)
 
 
 def loss_named(name: str, n_classes: int) -> Loss:

@@ -47,7 +47,7 @@ def test_the_textbook_update_is_a_line_search_on_the_exponential_loss(shape, see
     for m in range(model.rounds):
         weights = np.exp(-y * F)
         assert np.allclose(model.weights[m], weights / weights.sum())
-        assert line_search(weights, model.wrong[m]) == pytest.approx(model.alphas[m], abs=1e-6)
+        assert line_search(weights, model.wrong[m])[0] == pytest.approx(model.alphas[m], abs=1e-6)
         F += model.alphas[m] * (2 * model.trees[m].predict(data.train.X).argmax(axis=1) - 1)
         assert model.exponential_loss[m] == pytest.approx(np.exp(-y * F).mean())
     assert np.allclose(model.bound(), np.cumprod(2 * np.sqrt(model.epsilons * (1 - model.epsilons))))
@@ -72,7 +72,7 @@ def test_with_two_classes_only_breiman_differs(shape, seed):
         assert np.array_equal(other.alphas, 2 * textbook.alphas)
         assert np.array_equal(other.predict(data.X), textbook.predict(data.X))
     gain = breiman.weights[1].max() / breiman.weights[1].min()
-    assert np.log(gain) == pytest.approx(line_search(breiman.weights[0], breiman.wrong[0]), abs=1e-5)
+    assert np.log(gain) == pytest.approx(line_search(breiman.weights[0], breiman.wrong[0])[0], abs=1e-5)
     assert textbook.weights[1].max() / textbook.weights[1].min() == pytest.approx(gain**2, rel=1e-5)
 
 

@@ -1,0 +1,121 @@
+import io
+import json
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import GradientBoostingRegressor
+
+from components.rounds import affordable
+from models import boosting
+from models.errors import CannotFit
+from services.lab import find_lab
+from services.live import LiveRequest, answer
+
+LAB = "/ensembles/boosting"
+
+
+def test_the_best_round_is_scikit_learns_on_the_exported_rows(export):
+    given = {"depth": 2, "rate": 0.2, "rounds": 150, "seed": 5}
+    rows = pd.read_csv(io.StringIO(export(f"{LAB}.csv", **given).text))
+    train, validation = (rows[rows.split == part].drop(columns="split") for part in ("train", "validation"))
+    model = GradientBoostingRegressor(n_estimators=150, max_depth=2, learning_rate=0.2, random_state=5)
+    model.fit(train.drop(columns="y"), train.y)
+    errors = [np.mean((validation.y - stage) ** 2) for stage in model.staged_predict(validation.drop(columns="y"))]
+    shown = export(f"{LAB}.json", **given).json["readouts"]
+    assert shown["best_round"] == np.argmin(errors) + 1
+    assert shown["validation_error"] == pytest.approx(errors[-1])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_boosting_overfits_and_stopping_early_mends_it(readouts, seed):
+    r = readouts(LAB, seed=seed)
+    assert 20 < r.best_round < 400
+    assert r.train_error < 0.01 * r.sigma**2
+    assert r.validation_error > 1.05 * r.best_validation_error
+    assert r.test_error > r.best_test_error
+    assert readouts(LAB, seed=seed, rounds=r.best_round).test_error == r.best_test_error
+
+
+def test_without_noise_more_rounds_do_no_harm(readouts):
+    r = readouts(LAB, sigma=0)
+    assert r.validation_error < 1.02 * r.best_validation_error
+
+
+def test_small_steps_find_a_lower_floor_later(readouts):
+    big, small = ([readouts(LAB, rate=rate, seed=seed) for seed in range(3)] for rate in (1, 0.05))
+    for quick, slow in zip(big, small, strict=True):
+        assert slow.best_validation_error < quick.best_validation_error
+        assert slow.best_round > 5 * quick.best_round
+
+
+def test_a_point_of_the_surface_is_the_fit_at_that_rate(readouts):
+    r = readouts(LAB, tab="rates")
+    assert readouts(LAB, rate=r.best_rate).best_validation_error == r.least_error
+
+
+def test_the_absolute_loss_resists_outliers(readouts):
+    squared, absolute = (
+        np.mean(
+            [readouts(LAB, tab="curve", outliers=8, rounds=40, loss=loss, seed=seed).truth_rmse for seed in range(5)]
+        )
+        for loss in ("squared", "absolute")
+    )
+    assert absolute < 0.7 * squared
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_only_the_exponential_loss_lets_a_wrong_label_pull_harder_than_one(readouts, seed):
+    given = {"tab": "plane", "outliers": 10, "noise": 0.15, "n": 600, "seed": seed}
+    assert readouts(LAB, **given).largest_residual < 1 < readouts(LAB, **given, loss="exponential").largest_residual
+
+
+def test_newton_boosting_is_plain_boosting_until_it_is_penalized(readouts):
+    same = readouts(LAB, tab="newton", l2=0, bins=255, rounds=40)
+    assert same.newton_train_error == pytest.approx(same.train_error, rel=1e-4)
+    assert readouts(LAB, tab="newton", l2=50, bins=255, rounds=40).newton_train_error > 1.3 * same.train_error
+
+
+@pytest.mark.parametrize("tab", ["turn", "rates", "curve", "plane", "newton"])
+def test_moving_the_round_never_refits(view, monkeypatch, tab):
+    view(LAB, tab=tab)
+    monkeypatch.setattr(boosting, "descend", None)
+    monkeypatch.setattr("models.newton_boosting.fit_scaler", None)
+    assert len({view(LAB, tab=tab, rounds=rounds).readouts[0].value for rounds in (1, 7, 290)}) == 3
+
+
+def test_the_first_rounds_follow_a_held_slider(readouts):
+    given = {"rate": 0.0777, "rounds": 50}
+    held = json.loads(answer(find_lab(LAB), LiveRequest(settings=given, settled=False)))[0]
+    assert held["putOff"]
+    assert held["view"]["readouts"][0][3] == readouts(LAB, **given).train_error
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"source": "table", "table": "penguins", "depth": 1},
+        {"source": "table", "table": "penguins", "target": "sex", "loss": "exponential", "depth": 1},
+        {"source": "table", "table": "penguins", "target": "body_mass_g", "loss": "absolute", "depth": 1},
+        {"tab": "newton", "source": "table", "table": "penguins", "depth": 1},
+        {"tab": "plane", "data": "nine"},
+        {"tab": "plane", "subsample": 0.5, "outliers": 5},
+    ],
+    ids=str,
+)
+def test_scripts_reproduce_tables_with_categories_and_gaps(view, given, tmp_path, capsys):
+    shown = view(LAB, rounds=25, **given)
+    (tmp_path / "lab.py").write_text(shown.script(), encoding="utf-8")
+    runpy.run_path(str(tmp_path / "lab.py"))
+    printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
+    values = {each.name: each.value for each in shown.readouts if each.name in printed}
+    assert printed and {name: float(text) for name, text in printed.items()} == pytest.approx(values)
+
+
+def test_a_large_table_gets_fewer_rounds_and_is_told_so():
+    rounds, notices = affordable(1200, 0.5)
+    assert rounds == 30 and "after 30 rounds" in notices[0]
+    assert affordable(1200, 1e-4) == (1200, ())
+    with pytest.raises(CannotFit, match="depth"):
+        affordable(1200, 20)
