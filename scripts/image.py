@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 import requests
 
 from scripts.serving import Server, free_port, serving
@@ -67,7 +68,10 @@ def started(name: str, about: dict[str, Any], volume: Path) -> Iterator[Server]:
     with serving(["buildah", "run", f"--volume={volume}:/data", name, "--", *here(about["Cmd"])], port=port) as server:
         check(f"the health check passes, {time.monotonic() - began:.0f} s after the start", is_healthy())
         yield server
-    check("SIGTERM stops it with status 0", server.process.returncode == 0)
+        # As Docker does: buildah would answer the signal by killing the container.
+        family = psutil.Process(server.process.pid).children(recursive=True)
+        next(each for each in family if "/opt/glassbox/bin/glassbox" in each.cmdline()).terminate()
+        check("SIGTERM stops it with status 0", server.process.wait(30) == 0)
 
 
 def export(server: Server, path: str, **settings: str) -> requests.Response:

@@ -10,15 +10,18 @@ from werkzeug.exceptions import HTTPException
 from services import export, live, runtime
 from services.config import Config
 from services.lab import Lab, find_lab
+from services.pacing import Pacer
 from services.passcode import add_passcode
 from services.policy import add_policy
 from services.process import code_version
 from services.request_log import add_request_log
 
 LIVE_REQUEST_BYTES = 200_000
+HTTP_SECONDS = 0.001  # about what a request costs outside its view
 
 # A web worker has many threads, for slow connections. Only a few compute at once, so that requests end in order.
 _computing = threading.Semaphore(4)
+_pacer = Pacer()
 
 routes = Blueprint("glassbox", __name__)
 
@@ -46,11 +49,14 @@ def live_update(part: str, name: str) -> Response:
         asked = live.LiveRequest.model_validate_json(request.get_data())
     except ValidationError as error:
         abort(400, f"Malformed request: {error.errors()[0]['msg']}")
+    arrived, processor = time.perf_counter(), time.thread_time()
     with _computing:
         started = time.perf_counter()
         body = live.answer(_lab(part, name), asked)
-    # By this header the page tells the work itself from the network and the queue.
-    timing = {"Server-Timing": f"app;dur={(time.perf_counter() - started) * 1000:.1f}"}
+    taken, cost = time.perf_counter() - started, time.thread_time() - processor + HTTP_SECONDS
+    pause = _pacer.pause(asked.visitor, arrived, cost) if asked.steps or not asked.settled else 0
+    # By the first figure the page tells the work itself from the network and the queue.
+    timing = {"Server-Timing": f"app;dur={taken * 1000:.1f}, pause;dur={pause * 1000:.0f}"}
     return Response(body, mimetype="application/json", headers=timing)
 
 

@@ -10,6 +10,7 @@ import time
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,7 @@ MOST_FRAMES, MOST_BYTES = 120, 2e6
 POSITIONS = 300
 
 _PART = re.compile(rb'"\$part":"(\w+)"')
+_DURATION = re.compile(r"dur=([\d.]+)")
 _JSON = {"Content-Type": "application/json"}
 FAILURES = (aiohttp.ClientError, TimeoutError)
 
@@ -70,6 +72,7 @@ class Page:
         self._asked = self._sent = self._answered = self._polls = 0
         self._moving = self._watching = self._framed = self._sending = False
         self._not_before, self._network = 0.0, math.inf
+        self._hurried = asyncio.Event()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._awaited: list[tuple[int, str, float]] = []  # request number, kind of wait, since when
@@ -104,7 +107,7 @@ class Page:
 
     def release(self) -> None:
         self.pointer_down = False
-        self._later("rest", REST_MS, self._rest)
+        self._rest()
 
     def start_clock(self, kind: str) -> None:
         """A slider's wait ends with the answer to its latest move, and a job's with the finished picture."""
@@ -140,6 +143,9 @@ class Page:
 
     def _rest(self) -> None:
         was_moving, self._moving = self._moving, self._moving and self.pointer_down
+        if not self._moving:
+            self._not_before = 0
+            self._hurried.set()
         if self._framed and not self.pointer_down:  # the film showed a near frame; this fetches the exact one
             self._framed = False
             self._ask()
@@ -151,11 +157,13 @@ class Page:
         """One request in flight, as on any near network, and a pause when requests queue at the server."""
         while self._sent < self._asked:
             if (pause := self._not_before - time.monotonic()) > 0:
-                await asyncio.sleep(pause)
+                self._hurried.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._hurried.wait(), pause)
             number = self._sent = self._asked
             started = time.monotonic()
             try:
-                body, server_seconds = await self._post(self.describe() | {"held": self._held})
+                body, server_seconds, pause = await self._post(self.describe() | {"held": self._held})
             except FAILURES as failure:
                 self.record.errors[describe_failure(failure)] += 1
                 self._not_before, self._asked = time.monotonic() + 1, self._asked + 1
@@ -163,7 +171,8 @@ class Page:
             outside = time.monotonic() - started - server_seconds
             self._network = min(self._network, outside)
             if (queued := outside - self._network) > 0.06:
-                self._not_before = time.monotonic() + min(queued, 1) / 2
+                pause = max(pause, min(queued, 1) / 2)
+            self._not_before = time.monotonic() + (pause if self._moving else 0)
             self._receive(number, body)
         self._sending = False
 
@@ -200,7 +209,7 @@ class Page:
         plan = spread(MOST_FRAMES)
         while steps := sorted(plan - have)[: 30 if have else 6]:
             try:
-                body, _ = await self._post(self.describe() | {"player": player, "steps": steps, "held": held})
+                body, _, pause = await self._post(self.describe() | {"player": player, "steps": steps, "held": held})
             except FAILURES as failure:
                 self.record.errors[describe_failure(failure)] += 1
                 self._film_of = None
@@ -213,16 +222,18 @@ class Page:
             held, size = [digest.decode() for digest in _PART.findall(orjson.dumps(replies[-1]))], size + len(body)
             if (affordable := max(int(MOST_BYTES * len(have) / size), 12)) < len(plan):
                 plan = have | spread(affordable)
+            await asyncio.sleep(pause if plan - have else 0)
         self._has_film = True
         self.record.waited("film", began)
 
     def _subject(self, player: str) -> dict[str, Any]:
         return self.given | {player: None}
 
-    async def _post(self, request: dict[str, Any]) -> tuple[bytes, float]:
+    async def _post(self, request: dict[str, Any]) -> tuple[bytes, float, float]:
         self.record.requests += time.monotonic() > self.record.begins
         async with self.session.post(f"/live{self.path}", data=orjson.dumps(request), headers=_JSON) as response:
-            return await response.read(), float(response.headers["Server-Timing"].rpartition("=")[2]) / 1000
+            taken, pause = (float(each) / 1000 for each in _DURATION.findall(response.headers["Server-Timing"]))
+            return await response.read(), taken, pause
 
     async def _get(self, address: str, *, unpack: bool = True) -> bytes:
         async with self.session.get(address, auto_decompress=unpack) as response:

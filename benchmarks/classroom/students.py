@@ -66,7 +66,8 @@ async def student(url: str, path: str, record: Record, ends: float, seed: int, *
                     await _drag(page, name, start, end)
                 page.move(name, slider_value(page.settings[name], end))
                 page.start_clock("slider")
-                page.release()
+                if drags:
+                    page.release()
         await page.close(PATIENCE_SECONDS)
 
 
