@@ -79,3 +79,15 @@ def test_the_training_score_never_falls_with_depth_and_test_rows_change_no_tree(
     for ours, theirs in zip(study, other, strict=True):
         np.testing.assert_array_equal(ours.tree.threshold, theirs.tree.threshold)
         np.testing.assert_array_equal(ours.unseen, theirs.unseen)
+
+
+def test_the_depth_that_scores_best_in_training_is_worse_on_new_rows(readouts):
+    deep, shallow = (readouts(LAB, tab="training", depth=depth) for depth in (14, 3))
+    assert deep.train_accuracy == 1 > shallow.train_accuracy
+    assert deep.cv_honest < shallow.cv_honest and deep.test_accuracy < shallow.test_accuracy
+
+
+def test_only_the_refitted_tree_is_drawn_with_mistakes_on_its_fold(view):
+    leaky, honest = (view(LAB, tab="folds", depth=14, focus=focus).main.layers[-1] for focus in ("mistake", "fix"))
+    assert leaky.name == honest.name == "Mistake"
+    assert len(leaky.x) == 0 < len(honest.x)

@@ -11,7 +11,7 @@ from components.scripts import script
 from components.strips import strips
 from models.dataset import SPLIT_NAMES, TEST
 from models.series_leakage import WOBBLE_MEMORY, ScalingStudy, compare_scalings
-from pages.evaluation.leakage.common import AR1_SOURCE, HONEST, LEAKY
+from pages.evaluation.leakage.common import AR1_SOURCE, procedure_colors
 from services.lab import Preset, Tab
 from services.settings import Number, Values
 from services.stages import job
@@ -28,11 +28,11 @@ def view(s: Values) -> View:
         f"Test error in {s.repeats} repeats",
         Axis("Scale learned from", (-0.5, 1.5), ticks={0: "All rows", 1: "Training rows"}, grid=False),
         Axis("RMSE", (0, 8.3)),
-        strips(errors, [leaky, honest], [LEAKY, HONEST], (0, 8), ".2f"),
+        strips(errors, [leaky, honest], procedure_colors(s), (0, 8), ".2f"),
     )
     scores = f"the median test error is {leaky:.2f} with the leak and {honest:.2f} without"
     return View(
-        _example(study),
+        _example(study, procedure_colors(s)),
         sentence=f"Scaling on all rows tells the neuron how high the future goes: {scores}."
         if leaky < 0.95 * honest
         else f"The future keeps close to the range of the past, so the leak gains little or nothing: {scores}.",
@@ -54,14 +54,16 @@ def view(s: Values) -> View:
     )
 
 
-def _example(study: ScalingStudy) -> Figure:
+def _example(study: ScalingStudy, colors: tuple[str, str]) -> Figure:
     series, future = study.series[0], np.flatnonzero(study.split == TEST)
     n, bottom, top = len(series), -4, 34
     layers: list[Layer] = [
         Boxes([future[0]], [bottom], [n], [top], f"{MUTED}/0.12", name="Test rows"),
         Lines(np.arange(n), series, INK, width=1.5, name="Series"),
     ]
-    for forecast, color, rows in ((study.leaky[0], LEAKY, "all rows"), (study.honest[0], HONEST, "training rows")):
+    for forecast, color, rows in zip(
+        (study.leaky[0], study.honest[0]), colors, ("all rows", "training rows"), strict=True
+    ):
         layers.append(Rule(y=forecast.high, color=color))
         layers.append(Lines(future, forecast.predicted, color, width=2.75, name=f"Scaled on {rows}"))
     title = "One neuron forecasts the next value. Dashed: the value scaled to 1"

@@ -15,7 +15,7 @@ from components.scripts import script
 from components.surface import boundary, data_points, mistakes, plane_figure
 from models.dataset import TRAIN, VALIDATION, Dataset
 from models.scoring_leakage import DEEPEST, FOLDS, DepthStudy, Scored, score_depths
-from pages.evaluation.leakage.common import HONEST, LEAKY
+from pages.evaluation.leakage.common import HONEST, LEAKY, procedure_colors
 from services.lab import Challenge, Preset, Question, Tab
 from services.settings import Integer, Player, Values
 from services.stages import job
@@ -81,10 +81,12 @@ def folds_view(s: Values) -> View:
     refit, train = scored.refits[s.fold - 1], data.train
     split = np.where(np.isin(np.arange(len(train)), held), VALIDATION, TRAIN)
     folded = replace(data, X=train.X, y=train.y, split=split)
-    judged = np.where(split == TRAIN, train.y, refit.predict(train.X).argmax(axis=1))
+    judge, name = (scored.tree, "Already fitted") if s.focus == "mistake" else (refit, "Refitted")
+    judged = np.where(split == TRAIN, train.y, judge.predict(train.X).argmax(axis=1))
+    fitted = boundary(grid, surface_of(scored.tree.surface(grid)), ACCENT, dash="dot", name="Already fitted")
     layers = [
-        *regions(grid, refit.surface(grid), name="Refitted"),
-        boundary(grid, surface_of(scored.tree.surface(grid)), ACCENT, dash="dot", name="Already fitted"),
+        *regions(grid, judge.surface(grid), name=name),
+        *[fitted] * (s.focus == "both"),
         *data_points(folded),
         mistakes(folded, judged),
     ]
@@ -98,7 +100,7 @@ def folds_view(s: Values) -> View:
             Readout("cv_honest", "Refitted", honest, ".1%"),
             Readout("train_accuracy", "Training rows", scored.train_accuracy, ".1%"),
         ],
-        side={"folds": _fold_bars(scored, s.fold)},
+        side={"folds": _fold_bars(scored, s.fold, *procedure_colors(s))},
         equation=r"\text{CV}=\frac{1}{5}\sum_{k=1}^{5}\text{accuracy}\left(f^{-k},\ \text{fold }k\right)=«cv_honest»",
         notices=data.notices,
         data=data,
@@ -106,12 +108,12 @@ def folds_view(s: Values) -> View:
     )
 
 
-def _fold_bars(scored: Scored, fold: int) -> Figure:
+def _fold_bars(scored: Scored, fold: int, leaky: str, honest: str) -> Figure:
     places, floor = np.arange(1, FOLDS + 1), np.zeros(FOLDS)
     layers: list[Layer] = [Boxes([fold - 0.5], [0], [fold + 0.5], [1.1], f"{MUTED}/0.15")]
     for left, scores, color, name in (
-        (-0.4, scored.seen, LEAKY, "Already fitted"),
-        (0, scored.unseen, HONEST, "Refitted"),
+        (-0.4, scored.seen, leaky, "Already fitted"),
+        (0, scored.unseen, honest, "Refitted"),
     ):
         layers.append(Boxes(places + left, floor, places + left + 0.4, scores, color, name=name))
         layers.append(

@@ -7,7 +7,7 @@ from components.figures import Axis, Click, Figure
 from components.layers import Layer, Lines, Points, Rule, band
 from components.scripts import script
 from models.selection_leakage import FOLDS, MOST_KEPT, REAL_FEATURES, REPEATS, SelectionStudy, compare_selections
-from pages.evaluation.leakage.common import HONEST, LEAKY
+from pages.evaluation.leakage.common import procedure_colors
 from services.lab import Challenge, Preset, Tab
 from services.settings import Integer, Number, Values
 from services.stages import job
@@ -23,7 +23,7 @@ def view(s: Values) -> View:
     scores = f"{leaky:.1%}, against {honest:.1%} when each fold picks its own and {truth:.1%} on new rows"
     opening = "The labels are unrelated to every feature. " if s.signal == 0 else ""
     return View(
-        _curves(study, kept),
+        _curves(study, kept, *procedure_colors(s)),
         sentence=f"{opening}With {kept} of {s.candidates:,} features picked on all rows, cross-validation reports "
         f"{scores}.",
         readouts=[
@@ -46,13 +46,13 @@ def view(s: Values) -> View:
     )
 
 
-def _curves(study: SelectionStudy, kept: int) -> Figure:
+def _curves(study: SelectionStudy, kept: int, leaky: str, honest: str) -> Figure:
     counts = np.arange(1, study.leaky.shape[1] + 1)
     layers: list[Layer] = [Rule(x=kept)]
-    for values, color, name in ((study.leaky, LEAKY, "Picked on all rows"), (study.honest, HONEST, "In each fold")):
-        mean = values.mean(axis=0)
+    for values, color, name in ((study.leaky, leaky, "Picked on all rows"), (study.honest, honest, "In each fold")):
+        mean, (low, high) = values.mean(axis=0), np.quantile(values, [0.25, 0.75], axis=0)
         layers += [
-            band(counts, *np.quantile(values, [0.25, 0.75], axis=0), faded(color, 0.15)),
+            band(counts, low, high, faded(color, 0.15)),
             Lines(counts, mean, color, width=3, name=name),
             Points([kept], [mean[kept - 1]], color, size=11),
         ]
@@ -121,6 +121,7 @@ TAB = Tab(
     "selection",
     "Selecting first",
     view,
+    wide_side=True,
     presets=[
         Preset("A gene study", {"candidates": 5000, "kept": 50}, "Few rows, many columns: noise looks near perfect."),
         Preset("A real signal", {"signal": 1}, "The honest curve follows the truth. The leak asks for more noise."),

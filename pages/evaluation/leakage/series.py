@@ -11,7 +11,7 @@ from components.scripts import literal, script
 from components.strips import strips
 from models.dataset import SPLIT_NAMES, TEST
 from models.series_leakage import MODELS, NEIGHBOURS, SPLITS, SplitStudy, compare_splits
-from pages.evaluation.leakage.common import AR1_SOURCE, HONEST, LEAKY
+from pages.evaluation.leakage.common import AR1_SOURCE, procedure_colors
 from services.lab import Challenge, Preset, Question, Tab
 from services.settings import Choice, Integer, Number, Values
 from services.stages import job
@@ -20,20 +20,20 @@ from services.view import Readout, View, show
 _compare = job(
     compare_splits, "Repeating", when=lambda phi, n, predictors, repeats, seed: repeats * (n + 200) * predictors > 2e5
 )
-_COLORS = {"random": LEAKY, "chronological": HONEST}
 _CASES = [(model, split) for model in MODELS for split in SPLITS]
 
 
 def view(s: Values) -> View:
     study = _compare(s.phi, s.length, s.predictors, s.repeats, s.seed)
     medians = {case: float(np.median(study.r2[case])) for case in _CASES}
+    colors = dict(zip(SPLITS, procedure_colors(s), strict=True))
     dots = strips(
-        [study.r2[case] for case in _CASES], list(medians.values()), [_COLORS[by] for _, by in _CASES], (-3, 1), ".2f"
+        [study.r2[case] for case in _CASES], list(medians.values()), [colors[by] for _, by in _CASES], (-3, 1), ".2f"
     )
-    names = {place: f"{model.capitalize()}, {_short(split)}" for place, (model, split) in enumerate(_CASES)}
+    names = [f"{model.capitalize()}, {_short(split)}" for model, split in _CASES]
     main = Figure(
         f"Test R² in {s.repeats} repeats, when there is nothing to predict",
-        Axis("Model and split", (-0.5, 3.5), ticks=names, grid=False),
+        Axis("Model and split", (-0.5, 3.5), ticks=dict(enumerate(names)), grid=False),
         Axis("R² on the held-out rows", (-3.15, 1.15)),
         [Rule(y=0, label="No skill"), *dots],
     )
@@ -44,7 +44,7 @@ def view(s: Values) -> View:
             Readout(f"r2_{model}_{split}", names[place], medians[model, split], ".2f")
             for place, (model, split) in enumerate(_CASES)
         ],
-        side={split: _example(study, s.model, split) for split in SPLITS},
+        side={split: _example(study, s.model, split, colors[split]) for split in SPLITS},
         equation=r"x_t=«phi»\,x_{t-1}+«shock»\,\varepsilon_t \qquad "
         r"n_{\text{effective}}\approx n\,\frac{1-\varphi^2}{1+\varphi^2}=«effective»",
         slots={
@@ -68,13 +68,13 @@ def _sentence(model: str, shuffled: float, ordered: float) -> str:
     return f"The series are unrelated, and here neither split claims much else: the {model} model gets {scores}."
 
 
-def _example(study: SplitStudy, model: str, split: str) -> Figure:
+def _example(study: SplitStudy, model: str, split: str, color: str) -> Figure:
     target, predicted = study.series[0, 0], study.predicted[model, split][0]
     held = np.flatnonzero(study.splits[split] == TEST)
     layers = [
         Lines(np.arange(len(target)), target, MUTED, width=1.5),
-        Segments(held, target[held], held, predicted, _COLORS[split], width=1),
-        Points(held, predicted, _COLORS[split], size=5, notes="Prediction"),
+        Segments(held, target[held], held, predicted, color, width=1),
+        Points(held, predicted, color, size=5, notes="Prediction"),
     ]
     title = f"One repeat, {_short(split)}: R² = {show(study.r2[model, split][0], '.2f')}"
     return Figure(title, Axis("Time", (0, len(target))), Axis("Target, predictions", (-3.5, 3.5)), layers)
