@@ -183,7 +183,7 @@ def _script(s: Values, data: Dataset, folds: int) -> str:
 
 
 SETTINGS = [
-    *data_settings(n=400, noise=0.35, two_classes=True),
+    *data_settings(n=400, noise=0.25, two_classes=True),
     Choice(
         "meta",
         "Train the meta-learner",

@@ -8,6 +8,14 @@ CASES = [
     ("/evaluation/leakage", {"tab": "selection", "rows": 23, "candidates": 12, "kept": 7, "signal": 0.7, "seed": 4}),
     ("/evaluation/leakage", {"tab": "training", "data": "penguins", "depth": 4, "seed": 4}),
     ("/evaluation/leakage", {"tab": "folds", "data": "blobs", "classes": 5, "n": 77, "depth": 3, "seed": 4}),
+    ("/ensembles/forest", {"data": "iris", "method": "extra", "leaf": 9, "combine": "vote", "trees": 4, "seed": 4}),
+    ("/ensembles/forest", {"data": "nine", "method": "bagging", "depth": 1, "trees": 2}),
+    ("/ensembles/forest", {"tab": "features", "table": "penguins", "target": "body_mass_g", "features": 5, "trees": 9}),
+    ("/ensembles/forest", {"tab": "importance", "table": "penguins", "copies": 2, "shuffle": "together", "seed": 4}),
+    ("/ensembles/bagging", {"learner": "stump", "rows": 23, "sigma": 0.9, "bags": 7, "seed": 4}),
+    ("/ensembles/bagging", {"tab": "identity", "learner": "cubic", "draw": "fresh", "x": 0.3, "bags": 3}),
+    ("/ensembles/bagging", {"tab": "gain", "data": "imbalanced", "n": 30, "classifier": "logistic", "bags": 5}),
+    ("/ensembles/stacking", {"data": "penguins", "meta": "in_sample", "gamma": 3, "C": 5, "leaf": 4, "seed": 4}),
 ]
 
 

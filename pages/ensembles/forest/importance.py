@@ -52,7 +52,6 @@ def view(s: Values) -> View:
         Readout("feature_permutation", "Watched: shuffled", ours.permutation, style),
         Readout("oob_error", "Out of bag", existing(weighed.oob_error), style),
     ]
-    outranked = [int(np.sum(each[:own] < each[-1])) for each in (weighed.impurity, weighed.permutation)]
     if s.junk:
         readouts += [
             Readout("noise_impurity", "Noise: impurity", weighed.impurity[-1], ".1%"),
@@ -63,7 +62,7 @@ def view(s: Values) -> View:
     rise = Axis("Rise in error" if data.classes else "Rise in squared error", None, format=".3~%" * bool(data.classes))
     return View(
         _figure("Impurity removed from the training rows", Axis("Share", None, format=".0%"), shown, "impurity", ".1%"),
-        sentence=_sentence(s, weighed, ours, outranked, own, style),
+        sentence=_sentence(s, weighed, ours, own, style),
         readouts=readouts,
         side={"permutation": _figure("Shuffled in each tree's out-of-bag rows", rise, shown, "permutation", style)},
         equation=r"\text{importance}_j=\frac{1}{«all_trees»}\sum_{b}\left(\text{error}_b^{\,j\text{ shuffled}}"
@@ -88,7 +87,7 @@ def _bars(data: Dataset, weighed: Importances, family: tuple[int, ...], together
     return sorted(bars, key=lambda bar: -bar.impurity)
 
 
-def _sentence(s: Values, weighed: Importances, ours: _Bar, outranked: list[int], own: int, style: str) -> str:
+def _sentence(s: Values, weighed: Importances, ours: _Bar, own: int, style: str) -> str:
     name, rise = shorten(s.feature), show(ours.permutation, style)
     if s.copies and s.shuffle == "together":
         return f"Shuffled as one, {name} and its copies raise the error by {rise}: no copy is left to stand in."
@@ -98,9 +97,10 @@ def _sentence(s: Values, weighed: Importances, ours: _Bar, outranked: list[int],
             f"together they raise it by {show(weighed.together, style)}."
         )
     if s.junk:
+        outranked = np.sum(weighed.impurity[:own] < weighed.impurity[-1])
         return (
-            f"By impurity, pure noise outranks {outranked[0]} of the {own} real features. By shuffling, which uses "
-            f"unseen rows, it outranks {outranked[1]}."
+            f"By impurity, pure noise outranks {outranked} of the {own} real features. Shuffling it costs "
+            f"{show(weighed.permutation[-1], style)}, and the top one {show(weighed.permutation[:own].max(), style)}."
         )
     return f"{name} gets {ours.impurity:.1%} of the impurity importance, and shuffling it changes the error by {rise}."
 

@@ -23,7 +23,9 @@ from services.settings import Choice, Values
 from services.stages import job
 from services.view import Readout, Twin, View
 
-_grow = job(grow_on_plane, "Growing trees", when=lambda data, grid, spec, vote: len(data.train) > 400)
+_grow = job(
+    grow_on_plane, "Growing trees", when=lambda data, grid, spec, vote: len(data.train) * len(data.classes) > 700
+)
 _ON_SHOW = 2  # single trees
 
 
