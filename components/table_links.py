@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from components.table_settings import TableChoice
+from components.table_settings import TableChoice, Way
 from data.table import Table
 from services.lab import PARTS, Lab, all_labs
 from services.settings import resolve
@@ -12,9 +12,12 @@ def lab_links(table: Table) -> list[dict[str, str]]:
     return [link for lab in all_labs() for link in _links(lab, table)]
 
 
+def ways_in(lab: Lab) -> list[Way]:
+    return [way for setting in lab.settings if isinstance(setting, TableChoice) for way in setting.ways]
+
+
 def _links(lab: Lab, table: Table) -> list[dict[str, str]]:
-    setting = next((each for each in lab.settings if isinstance(each, TableChoice)), None)
-    ways = [way for way in setting.ways if way.suits(table)] if setting else []
+    ways = [way for way in ways_in(lab) if way.suits(table)]
     links = {}
     for way in ways:
         settings = {**way.settings, "table": table.key}
