@@ -1,7 +1,7 @@
 """One sheet of a workbook as tab-separated text.
 
-This file is also the program that does the converting. A workbook of a few kilobytes can describe a sheet of billions
-of cells, and the library then ends the process that asked for it, which must not be a web worker.
+This file is also the program that does the converting. A workbook of a few kilobytes can describe a sheet that fills
+gigabytes, and the library then ends the process that asked for it, which must not be a web worker.
 """
 
 import csv
@@ -56,7 +56,7 @@ def _check_unpacked_size(content: bytes, most_mb: int) -> None:
 
 
 def _convert(content: bytes, sheet: str | None, most_bytes: int, most_cells: int) -> dict[str, Any]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
     names = workbook.sheet_names
     if sheet is not None and sheet not in names:
         return {"error": f"This workbook has no sheet “{sheet}”. It has: {', '.join(names)}."}
@@ -64,13 +64,17 @@ def _convert(content: bytes, sheet: str | None, most_bytes: int, most_cells: int
     sheets = map(workbook.get_sheet_by_name, shown if sheet is None else [sheet])
     chosen = max(sheets, key=lambda each: each.height * each.width)
     if chosen.height * chosen.width > most_cells:
-        return {"error": f"This sheet spans more than the limit of {most_cells:,} cells."}
+        return {"error": _too_wide(most_cells)}
     writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
     for row in chosen.iter_rows() if chosen.height else ():
         most_bytes -= writer.writerow(map(_spell, row))
         if most_bytes < 0:
             return {"error": "This sheet holds too much text. Keep fewer rows or columns."}
     return {"sheet": chosen.name, "sheets": names}
+
+
+def _too_wide(most_cells: int) -> str:
+    return f"A sheet spans more than the limit of {most_cells:,} cells. Copy the table alone to a new workbook."
 
 
 def _spell(cell: Any) -> str:
@@ -92,8 +96,9 @@ def _main() -> None:
         verdict = _convert(sys.stdin.buffer.read(), **asked)
     except PasswordError:
         verdict = {"error": "This workbook needs a password. Save it without one."}
-    except CalamineError:
-        verdict = {"error": "This is an archive or document, and no workbook. Give the table itself, as CSV or Excel."}
+    except CalamineError as error:
+        other = "This is a damaged workbook, or an archive or document and no workbook. Give the table as CSV or Excel."
+        verdict = {"error": _too_wide(asked["most_cells"]) if "limit exceeded" in str(error) else other}
     sys.stdout.write("\n" + json.dumps(verdict))
 
 

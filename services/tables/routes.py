@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import Any
 
 from flask import Blueprint, Response, abort, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
@@ -42,9 +41,10 @@ def table_routes(lab_links: Callable[[Table], list[dict[str, str]]]) -> Blueprin
             try:
                 key, secret = _store().save(table)
             except StoreFull as problem:
-                abort(507, f"{problem}. Delete a table of yours, or ask whoever runs this server for more room.")
+                remedy = "Delete a table of yours, or ask whoever runs this server for more room."
+                return json_response({"error": f"{problem}. {remedy}"}, 507)
             except OSError as error:
-                abort(507, f"The server could not store the table: {error.strerror}.")
+                return json_response({"error": f"The server could not store the table: {error.strerror}."}, 507)
         return json_response({"key": key, "secret": secret, "title": table.title, "rows": len(table)}, 201)
 
     @routes.get("/tables/<key>")
@@ -73,7 +73,7 @@ def table_routes(lab_links: Callable[[Table], list[dict[str, str]]]) -> Blueprin
 
     @routes.errorhandler(HTTPException)
     def explain(error: HTTPException) -> Response:
-        cause: Any = TOO_LARGE if isinstance(error, RequestEntityTooLarge) else error.description
+        cause = TOO_LARGE if isinstance(error, RequestEntityTooLarge) else error.description
         return json_response({"error": cause}, error.code or 500)
 
     return routes

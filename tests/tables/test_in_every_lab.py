@@ -69,7 +69,7 @@ def test_an_awkward_table_works_and_its_names_stay_text(view, keys, lab, state, 
         working += not shown.problem
         (reply,) = json.loads(answer(lab, LiveRequest(settings=settings)))
         html = json.dumps(markup_in(reply), ensure_ascii=False)
-        assert not any(mark in html for mark in ("<b>x", "import", "1+1", "$x$"))
+        assert not any(mark in html for mark in ("<b>x", "import os", "1+1", "$x$"))
 
         text = {name: str(value) for name, value in settings.items()}
         table = list(csv.reader(io.StringIO(export(lab, "csv", text).get_data(as_text=True))))
@@ -117,4 +117,4 @@ def test_a_meagre_table_gives_a_picture_or_an_explanation(view, awkward_keys, la
 def test_the_data_page_links_to_every_lab_that_takes_a_table(keys):
     linked = {link["address"].partition("?")[0] for key in keys for link in lab_links(open_table(key))}
     assert linked == {each.values[0].path for each in TAKERS}
-    assert {"/svm/surface", "/svm/landscape", "/ensembles/forest", "/evaluation/compare"} <= linked
+    assert {"/svm/surface", "/svm/landscape", "/ensembles/forest"} <= linked

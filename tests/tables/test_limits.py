@@ -1,4 +1,5 @@
 import io
+import re
 import time
 import tracemalloc
 import zipfile
@@ -25,10 +26,10 @@ def sheet_with_a_far_cell():
 
 
 def workbook_of_blanks(megabytes):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
-            for _ in range(megabytes):
-                sheet.write(b" " * (1 << 20))
+    archive = zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
+        for _ in range(megabytes):
+            sheet.write(b" " * (1 << 20))
     return file.getvalue()
 
 
@@ -49,7 +50,7 @@ REFUSED = {
     "archive": (zipped_csv, "no workbook"),
     "cut workbook": (lambda: sheet_with_a_far_cell()[:2000], "workbook"),
     "unpacks too far": (lambda: workbook_of_blanks(MOST_UNPACKED_MB + 1), "unpacks to 301 MB"),
-    "billions of cells": (sheet_with_a_far_cell, "too large once unpacked|limit"),
+    "billions of cells": (sheet_with_a_far_cell, "limit of 12,000,000 cells"),
     "a byte too many": (lambda: b"1" * (MOST_BYTES + 1), "limit of 25 MB"),
     "far too large": (lambda: b"1" * (MOST_BYTES + (3 << 20)), "limit of 25 MB"),
     "a column too many": (lambda: (b"1," * MOST_COLUMNS + b"1\n") * 3, "1,000 columns"),
@@ -67,7 +68,7 @@ def test_refused_quickly_and_clearly(send, kind):
     response = send(content)
     assert time.process_time() - started < 8
     assert response.status_code in (400, 413)
-    assert any(words in response.json["error"] for words in cause.split("|"))
+    assert re.search(cause, response.json["error"])
 
 
 def test_20_megabytes_and_200_000_rows_reach_a_lab_which_samples_by_class(send, view):

@@ -135,7 +135,7 @@ def test_every_form_reads_like_the_clean_one(form):
 @pytest.mark.parametrize("name", ["penguins", "mtcars", "nmes1988", "economics", "letters"])
 def test_clean_files_read_as_pandas_reads_them(name):
     path = ROOT / "data" / f"{name}.csv"
-    expected, found = pd.read_csv(path, float_precision="round_trip"), reading(path.read_bytes())
+    expected, found = pd.read_csv(path), reading(path.read_bytes())
     assert [column.name for column in found.columns] == list(expected) and not found.notices
     for column in found.columns:
         if column.type == "number":

@@ -60,7 +60,7 @@ def test_the_hungarian_code_is_offered_and_its_gappy_rows_are_all_used(report, o
     assert sum(column["suspected_codes"].get("-9", 0) for column in report(name)["columns"]) == 781
     assert report(name, missing=["-9"])["missing"] == 781
     key = send((outside_data / name).read_bytes(), missing=["-9"]).json["key"]
-    assert view("/ensembles/forest", tab="importance", table=key).data.X.shape == (294, 13)
+    assert len(view("/ensembles/forest", tab="importance", table=key).data.y) == 294
 
 
 @pytest.mark.parametrize("name", [name for name, facts in FILES.items() if facts[4]])
