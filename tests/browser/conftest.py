@@ -31,7 +31,7 @@ class LabPage:
         return self
 
     def find(self, selector):
-        return self.browser.find_element(selector)
+        return self.browser.wait_for_element(selector, 30)
 
     def click(self, selector):
         self.js("arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", self.find(selector))

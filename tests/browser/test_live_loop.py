@@ -68,8 +68,8 @@ def test_an_overtaken_answer_is_not_shown(page, export):
 def test_zoom_stays_put_and_the_canvas_follows_it(page):
     page.open(PENGUINS)
     whole = page.picture()
-    page.point_at(40, 20).click_and_hold().move_by_offset(90, 60).move_by_offset(90, 60).release().perform()
-    page.until(f"{GRAPH}._fullLayout.xaxis.range[0] > 39")
+    page.point_at(36, 14).click_and_hold().move_by_offset(90, -60).move_by_offset(90, -60).release().perform()
+    page.until(f"{GRAPH}._fullLayout.xaxis.range[0] > 35")
     zoom = page.js(f"{GRAPH}._fullLayout.xaxis.range")
     assert page.picture() != whole
     page.hold_and_drag("C")

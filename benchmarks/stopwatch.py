@@ -1,0 +1,103 @@
+"""Timing a lab in Chromium. Only the page hooks are read, so the baseline and the product are timed alike."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, Locator, Page
+
+DRAG_SECONDS = 3
+WIFI = {"round_trip_ms": 80, "megabits": 10}
+
+# A frame counts once the browser has painted it.
+_WATCH = """() => {
+  window.painted = []; window.pressed = [];
+  addEventListener('keydown', event => pressed.push(event.timeStamp), true);
+  new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => painted.push(performance.now()))))
+    .observe(document.querySelector('[data-lab]'), {attributeFilter: ['data-frame']});
+}"""
+_AT_REST = "() => (document.querySelector('[data-lab]').dataset.state ?? 'ready') === 'ready'"
+
+
+class TimedPage:
+    def __init__(self, page: Page, first_picture_seconds: float) -> None:
+        self.page, self.first_picture_seconds = page, first_picture_seconds
+
+    def rest(self, milliseconds: int = 0) -> None:
+        self.page.wait_for_function(_AT_REST, timeout=300_000)
+        self.page.wait_for_timeout(milliseconds)
+
+    def slider(self, control: str) -> Locator:
+        return self.page.locator(f"[data-control={control}] :is([role=slider], [type=range])").first
+
+    def press(self, key: str) -> float:
+        """Seconds from the key to the next painted picture."""
+        self.page.evaluate("painted.length = pressed.length = 0")
+        self.page.keyboard.press(key)
+        self.page.wait_for_function("() => painted.length > 0", timeout=300_000)
+        return self.page.evaluate("painted[0] - pressed[0]") / 1000
+
+    def key_to_paint(self, control: str) -> float:
+        """The median over ten steps to values that this page has not shown before."""
+        self.slider(control).focus()
+        picture = self.page.locator("[data-panel=main]")
+        before = picture.screenshot()
+        delays = []
+        for _ in range(10):
+            delays.append(self.press("ArrowRight"))
+            self.page.wait_for_timeout(400)
+        if picture.screenshot() == before:
+            raise RuntimeError("frames were counted, but the picture did not change")
+        return statistics.median(delays)
+
+    def drag_rate(self, control: str) -> float:
+        """Frames a second while the mouse sweeps the track once, left to right."""
+        thumb = self.slider(control)
+        thumb.focus()
+        self.page.keyboard.press("Home")
+        self.page.wait_for_timeout(1500)
+        box, host = thumb.bounding_box(), self.page.locator(f"[data-control={control}]").bounding_box()
+        x, y, width = box["x"] + 6, box["y"] + box["height"] / 2, host["width"] * 0.7
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.evaluate("painted.length = 0")
+        start = time.perf_counter()
+        while (elapsed := time.perf_counter() - start) < DRAG_SECONDS:
+            self.page.mouse.move(x + width * elapsed / DRAG_SECONDS, y)
+            time.sleep(0.004)
+        frames = self.page.evaluate("painted.length")
+        self.page.mouse.up()
+        return frames / elapsed
+
+    def play_rate(self) -> float:
+        """Frames a second of the fitted film, played at the player's highest speed."""
+        play = self.page.locator("[data-action=play]:visible")
+        play.hover()
+        self.page.wait_for_load_state("networkidle")
+        self.page.wait_for_timeout(3000)
+        self.page.locator("[data-action=speed]:visible").click()
+        self.page.evaluate("painted.length = 0")
+        play.click()
+        self.page.wait_for_function("() => painted.length > 1")
+        self.page.wait_for_selector("[data-action=play][aria-label=Play]:visible")
+        times = self.page.evaluate("painted")
+        return 1000 * (len(times) - 1) / (times[-1] - times[0])
+
+
+@contextmanager
+def opened(browser: Browser, url: str, round_trip_ms: int = 0, megabits: int = 1000) -> Iterator[TimedPage]:
+    """The lab in a browser with an empty cache, over an emulated link."""
+    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+        link = page.context.new_cdp_session(page)
+        link.send("Network.enable")
+        rate = megabits * 125_000
+        conditions = {"offline": False, "latency": round_trip_ms, "downloadThroughput": rate, "uploadThroughput": rate}
+        link.send("Network.emulateNetworkConditions", conditions)
+        start = time.perf_counter()
+        page.goto(url)
+        page.wait_for_function("() => +document.querySelector('[data-lab]')?.dataset.frame > 0", timeout=300_000)
+        timed = TimedPage(page, time.perf_counter() - start)
+        timed.rest(1500)
+        page.evaluate(_WATCH)
+        yield timed
