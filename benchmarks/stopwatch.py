@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Locator, Page
 
-DRAG_SECONDS = 3
 WIFI = {"round_trip_ms": 80, "megabits": 10}
 
 # A frame counts once the browser has painted it.
@@ -38,20 +37,20 @@ class TimedPage:
         self.page.wait_for_function("() => painted.length > 0", timeout=300_000)
         return self.page.evaluate("painted[0] - pressed[0]") / 1000
 
-    def key_to_paint(self, control: str) -> float:
+    def key_to_paint(self, control: str, key: str = "ArrowRight") -> float:
         """The median over ten steps to values that this page has not shown before."""
         self.slider(control).focus()
         picture = self.page.locator("[data-panel=main]")
         before = picture.screenshot()
         delays = []
         for _ in range(10):
-            delays.append(self.press("ArrowRight"))
+            delays.append(self.press(key))
             self.page.wait_for_timeout(400)
         if picture.screenshot() == before:
             raise RuntimeError("frames were counted, but the picture did not change")
         return statistics.median(delays)
 
-    def drag_rate(self, control: str) -> float:
+    def drag_rate(self, control: str, seconds: float = 3) -> float:
         """Frames a second while the mouse sweeps the track once, left to right."""
         thumb = self.slider(control)
         thumb.focus()
@@ -63,8 +62,8 @@ class TimedPage:
         self.page.mouse.down()
         self.page.evaluate("painted.length = 0")
         start = time.perf_counter()
-        while (elapsed := time.perf_counter() - start) < DRAG_SECONDS:
-            self.page.mouse.move(x + width * elapsed / DRAG_SECONDS, y)
+        while (elapsed := time.perf_counter() - start) < seconds:
+            self.page.mouse.move(x + width * elapsed / seconds, y)
             time.sleep(0.004)
         frames = self.page.evaluate("painted.length")
         self.page.mouse.up()

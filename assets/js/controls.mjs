@@ -1,7 +1,8 @@
 // Native inputs for the settings that services/settings.py declares. Each has `show(value)`.
-import { clamp, element, setAttribute, setText } from "./dom.mjs";
+import { beforePaint, clamp, element, setAttribute, setText } from "./dom.mjs";
 
 const POSITIONS = 300; // a coarser slider would cap the frame rate of a drag
+const ARROWS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 
 // How a slider's whole-number positions stand for values
 function track({ min, max, log, whole }) {
@@ -50,13 +51,29 @@ export function slider(host, spec, write) {
     shownMarks = null;
   }
 
-  let key = false;
+  // Several positions can round to one whole number, and an arrow key should always move on.
+  function beyond(from, direction) {
+    for (let at = Math.round(scale.position(from)); at >= 0 && at <= scale.last; at += direction) {
+      if (direction * (scale.value(at) - from) > 0) return scale.value(at);
+    }
+    return from;
+  }
+
   let grip = null; // where a mouse took hold of the slider
-  range.addEventListener("keydown", () => ([key, grip] = [true, null]));
+  range.addEventListener("keydown", (event) => {
+    grip = null;
+    const direction = ARROWS[event.key];
+    if (!direction || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const next = beyond(value, direction);
+    if (next === value) return;
+    show(next);
+    write(next, { moving: true, expected: beyond(next, direction) });
+  });
   range.addEventListener("pointerdown", ({ pointerType, clientX }) => {
     // The thumb's centre travels the track's width less its own, which is about the track's height × 0.73.
     const travel = range.clientWidth - 0.73 * range.clientHeight;
-    [key, grip] = [false, pointerType === "mouse" ? { clientX, travel, position: null } : null];
+    grip = pointerType === "mouse" ? { clientX, travel, position: null } : null;
   });
   range.addEventListener("lostpointercapture", () => (grip = null));
   // An input event waits for the next frame. The raw one comes at once, so its answer can be in that very frame.
@@ -65,17 +82,14 @@ export function slider(host, spec, write) {
     grip.position ??= range.valueAsNumber;
     const next = scale.value(clamp(Math.round(grip.position + (scale.last * (clientX - grip.clientX)) / grip.travel), 0, scale.last));
     if (next === value) return;
-    show(next);
+    value = next;
     write(value, { moving: true });
+    beforePaint(host, () => show(value));
   });
   range.addEventListener("input", () => {
-    if (grip && grip.position !== null) return show(value);
-    // Several positions can round to one whole number, and an arrow key should always move on.
-    const direction = Math.sign(range.valueAsNumber - scale.position(value));
-    let at = range.valueAsNumber;
-    while (key && direction && at > 0 && at < scale.last && scale.value(at) === value) at += direction;
-    if (scale.value(at) === value) return;
-    show(scale.value(at));
+    if (grip && grip.position !== null) return beforePaint(host, () => show(value));
+    if (scale.value(range.valueAsNumber) === value) return;
+    show(scale.value(range.valueAsNumber));
     write(value, { moving: true });
   });
   let typing = false;

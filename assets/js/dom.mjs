@@ -21,6 +21,20 @@ export function setAttribute(target, name, value) {
   if (target.getAttribute(name) !== String(value)) target.setAttribute(name, value);
 }
 
+// Writes that wait for the next paint, the latest for each owner. Each mouse event after a write forces a layout.
+const waiting = new Map();
+
+export function beforePaint(owner, write) {
+  if (!waiting.size) requestAnimationFrame(writeNow);
+  waiting.set(owner, write);
+}
+
+export function writeNow() {
+  const writes = [...waiting.values()];
+  waiting.clear();
+  for (const write of writes) write();
+}
+
 // For the project's own typeset text only.
 export function setHtml(target, html) {
   if (target.shownHtml !== html) target.innerHTML = target.shownHtml = html;

@@ -1,7 +1,7 @@
 // One open lab: holds its settings, and connects the controls, the live loop, the panels and the address.
 import { Activities } from "./activities.mjs";
 import { WIDGETS } from "./controls.mjs";
-import { clamp, setAttribute, setShown, setText } from "./dom.mjs";
+import { beforePaint, clamp, setAttribute, setShown, setText, writeNow } from "./dom.mjs";
 import { LessonBar } from "./lessons.mjs";
 import { Loop } from "./loop.mjs";
 import { Panels } from "./panels.mjs";
@@ -30,6 +30,7 @@ export class Lab {
   #watching = false;
   #corrections = [];
   #revision = 0;
+  #expected = null; // the change that one more press of the same arrow key would make
   #restTimer;
   #pollTimer;
   #listening = new AbortController();
@@ -96,7 +97,7 @@ export class Lab {
   }
 
   // `moving` says that more changes are coming, so that jobs wait for the release.
-  change(changes, { moving = false } = {}) {
+  change(changes, { moving = false, expected } = {}) {
     for (const { name, resetsWith } of this.spec.settings) {
       if (resetsWith.some((other) => other in changes && changes[other] !== this.reply?.values[other])) delete this.given[name];
     }
@@ -104,6 +105,7 @@ export class Lab {
     const names = Object.keys(changes);
     if (!names.length || names.some((name) => !this.settings[name]?.player)) this.fitted = false;
     if ("tab" in changes) for (const player of this.players) player.stop();
+    this.#expected = expected === undefined || expected === changes[names[0]] ? null : { [names[0]]: expected };
     this.#corrections = [];
     this.#cancelled = false;
     this.#moving = moving;
@@ -160,7 +162,7 @@ export class Lab {
     Object.assign(this.given, changes);
     setAttribute(this.root, "data-state", "busy");
     this.status.endWait();
-    this.#draw(reply);
+    if (reply !== this.shown) this.#draw(reply);
   }
 
   #receive(reply, current) {
@@ -207,11 +209,13 @@ export class Lab {
     this.root.classList.toggle("stale", !view);
     if (!view) return;
     this.#shownTab = values.tab;
-    this.status.showView(view);
+    beforePaint(this, () => this.status.showView(view));
+    if (!this.#moving) writeNow();
     return this.panels.show(this.pin.haunt(view.panels, values.tab), this.#moving && !this.#framed && !this.spec.tabs[values.tab].wideSide);
   }
 
   #blank() {
+    writeNow();
     this.panels.clear();
     this.status.showView(null);
   }
@@ -225,7 +229,7 @@ export class Lab {
       setShown(host, controls.applicable.includes(name) && chosen(name));
       if (controls.options[name]) widget.offer(controls.options[name]);
       if (view && widget instanceof Player && controls.applicable.includes(name)) widget.limit(view.lastStep);
-      if (current && !widget.playing) widget.show(values[name]);
+      if (current && !widget.playing && !(this.#moving && this.pointerDown && host.contains(document.activeElement))) widget.show(values[name]);
       if (view) widget.mark?.(view.marks[name]);
     }
     for (const group of this.groups) setShown(group, group.querySelector(".control:not([hidden])"));
@@ -238,6 +242,7 @@ export class Lab {
   async #settle() {
     const { reply } = this;
     const revision = this.#revision;
+    writeNow();
     this.#writeAddress();
     if (reply.job) return this.panels.drawing || this.status.showLesson();
     if (this.panels.waiting) await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
@@ -250,6 +255,8 @@ export class Lab {
     else if (this.#cancelled) this.status.showState("ready", { message: "Cancelled: this picture is unfinished", button: "Start again" });
     else if (!reply.putOff) this.status.showState("ready");
     for (const player of this.players) if (!player.host.hidden) player.refresh();
+    if (this.#expected) this.loop.lookAhead({ ...this.describe(), settings: { ...this.given, ...this.#expected }, settled: false });
+    this.#expected = null;
     this.root.dispatchEvent(new CustomEvent("glassbox:settled", { bubbles: true, detail: { reply } }));
   }
 
@@ -295,7 +302,7 @@ export class Lab {
         setText(this.root.querySelector(".hint"), target.closest("[data-help]")?.dataset.help ?? "");
       });
     }
-    this.root.addEventListener("input", ({ target }) => target.type === "range" && (this.lastSlider = target));
+    this.root.addEventListener("focusin", ({ target }) => target.type === "range" && (this.lastSlider = target));
     this.root.addEventListener("click", ({ target }) => {
       const { sets, value, preset } = target.closest("button")?.dataset ?? {};
       if (sets) this.change({ [sets]: value });

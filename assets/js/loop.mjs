@@ -14,6 +14,7 @@ export class Loop {
   #failures = 0;
   #timer;
   #closed = false;
+  #ahead = null;
 
   constructor(url, { describe, onReply, onFailure }) {
     Object.assign(this, { url, describe, onReply, onFailure });
@@ -28,6 +29,14 @@ export class Loop {
   // Replies to everything asked so far are no longer wanted.
   discard() {
     this.#sent = this.#shown = ++this.#asked;
+  }
+
+  // Fetches the answer to the request that is likely to come next. If it does come, it costs no second request.
+  async lookAhead(request) {
+    const text = JSON.stringify(request);
+    const answer = await post(this.url, request, this.held).catch(() => null);
+    const [reply] = answer?.replies ?? [];
+    this.#ahead = reply?.view && !reply.job && !reply.putOff ? { text, answer } : null;
   }
 
   close() {
@@ -47,14 +56,17 @@ export class Loop {
     const started = performance.now();
     if (this.#window > 1) this.#notBefore = started + this.#networkMs / this.#window;
     this.#inFlight++;
+    const [request, ahead] = [this.describe(), this.#ahead];
+    const foreseen = ahead?.text === JSON.stringify(request);
+    this.#ahead = null;
     let answer, failure;
     try {
-      answer = await post(this.url, this.describe(), this.held);
+      answer = await (foreseen ? ahead.answer : post(this.url, request, this.held));
     } catch (error) {
       failure = error;
     }
     this.#inFlight--;
-    if (answer) this.#pace(performance.now() - started, answer.serverMs);
+    if (answer && !foreseen) this.#pace(performance.now() - started, answer.serverMs);
     if (this.#closed) return;
     if (failure && number === this.#sent && number > this.#shown) this.#retry(failure);
     this.#pump();
