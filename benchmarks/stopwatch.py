@@ -37,13 +37,13 @@ class TimedPage:
         self.page.wait_for_function("() => painted.length > 0", timeout=300_000)
         return self.page.evaluate("painted[0] - pressed[0]") / 1000
 
-    def key_to_paint(self, control: str, key: str = "ArrowRight") -> float:
-        """The median over ten steps to values that this page has not shown before."""
+    def key_to_paint(self, control: str, key: str = "ArrowRight", presses: int = 10) -> float:
+        """The median over steps to values that this page has not shown before."""
         self.slider(control).focus()
         picture = self.page.locator("[data-panel=main]")
         before = picture.screenshot()
         delays = []
-        for _ in range(10):
+        for _ in range(presses):
             delays.append(self.press(key))
             self.page.wait_for_timeout(400)
         if picture.screenshot() == before:

@@ -25,6 +25,12 @@ def faster(work: str, baseline_seconds: float, product_seconds: float, target: f
     )
 
 
+def rate(work: str, baseline: float | None, product: float, best: float, target: float) -> Row:
+    """Frames a second, as a multiple of R: `best`, the baseline's best rate."""
+    theirs = "" if baseline is None else f"{baseline:.0f}/s"
+    return Row(work, theirs, f"{product:.0f}/s", f"{product / best:.1f} R", f"{target:g} R", product >= target * best)
+
+
 def race(
     work: str, baseline: Callable[[int], object], product: Callable[[int], object], target: float, rounds: int = ROUNDS
 ) -> Row:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from services import runtime
 from services.config import ROOT
@@ -154,13 +154,13 @@ def _check_whole(lesson: Lesson) -> None:
 
 def read_lesson(path: Path) -> Lesson:
     try:
-        content = from_bytes(path.read_bytes()).best() if path.stat().st_size <= LARGEST_FILE else None
-    except OSError:
-        content = None
-    if content is None:
-        cause = f"{path.name}: this is not a readable text file of at most {LARGEST_FILE // 1000} KB."
-        return Lesson(path.stem, path.name, faults=[cause])
-    return parse_lesson(str(content), path.name)
+        if path.stat().st_size <= LARGEST_FILE:
+            text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+            return parse_lesson(text or "", path.name)
+        cause = f"it is larger than {LARGEST_FILE // 1000} KB"
+    except OSError as error:
+        cause = error.strerror or "it cannot be opened"
+    return Lesson(path.stem, path.name, faults=[f"{path.name} was not read: {cause}."])
 
 
 def lesson_files() -> dict[str, Path]:

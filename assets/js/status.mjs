@@ -34,7 +34,7 @@ export class Status {
       setText(term, label);
       setText(value, text);
       setText(difference, change);
-      value.classList.toggle("long", text.length > 9);
+      setAttribute(value, "data-length", text.length > 10 ? "long" : text.length > 6 ? "middle" : "short");
     });
     setText(this.sentence, view?.sentence ?? "");
     setShown(this.views, view?.twin);

@@ -2,20 +2,29 @@
 
 import http.client
 import json
+import math
 import re
 import statistics
 import time
+import urllib.request
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
-from benchmarks.baseline import plain_dash_request, serving_baseline
+from benchmarks.baseline import serving_baseline
+from benchmarks.classroom.page import callback
 from benchmarks.stopwatch import WIFI, opened
 from benchmarks.table import ROUNDS, Row, faster, rate
 from scripts.serving import chromium, serving
 
-PLAYERS = ("/networks/optimizers", "/networks/playground", "/ensembles/boosting", "/ensembles/forest", "/ensembles/adaboost")
+PLAYERS = (
+    "/networks/optimizers",
+    "/networks/playground",
+    "/ensembles/boosting",
+    "/ensembles/forest",
+    "/ensembles/adaboost",
+)
 SECONDS_OF_REQUESTS = 3
 
 
@@ -33,7 +42,7 @@ def rows() -> Iterator[Row]:
                 with opened(browser, url.format(seed + 200), **WIFI) as page:
                     taken[f"{side} first"].append(page.first_picture_seconds)
                     taken[f"{side} wifi"].append(page.drag_rate("C"))
-            taken["plain updates"].append(_updates_a_second(plain.url, plain_dash_request))
+            taken["plain updates"].append(_updates_a_second(plain.url, _dash_request(plain.url)))
             taken["ours updates"].append(_updates_a_second(glassbox.url, _live_request(glassbox.url, seed)))
             for path in PLAYERS:
                 with opened(browser, glassbox.url + path) as page:
@@ -53,6 +62,12 @@ def rows() -> Iterator[Row]:
 
 
 Request = Callable[[float], tuple[str, dict[str, object]]]  # C → the path and the body that a browser would send
+
+
+def _dash_request(url: str) -> Request:
+    with urllib.request.urlopen(f"{url}/_dash-dependencies") as response:
+        [redraw] = json.load(response)
+    return lambda C: ("/_dash-update-component", callback(redraw, math.log10(C), -0.3))
 
 
 def _live_request(url: str, seed: int) -> Request:

@@ -6,10 +6,10 @@ import runpy
 
 import pytest
 
+from scripts.corners import corners
 from services.lab import all_labs
 from services.live import LiveRequest, answer
 from services.prose import SLOT, lesson_source, render
-from services.settings import Choice, Number, Toggle, resolve
 from services.view import Twin
 
 TABS = [pytest.param(lab, tab, id=f"{lab.path}:{tab.key}") for lab in all_labs() for tab in lab.tabs]
@@ -54,19 +54,8 @@ def test_opens_on_a_picture_with_every_slot_filled(view, lab, tab):
 @pytest.mark.parametrize(("lab", "tab"), TABS)
 def test_each_end_of_each_control_gives_a_picture_or_an_explanation(view, lab, tab):
     view(lab.path, tab=tab.key)
-    opening = resolve(lab.all_settings, {"tab": tab.key})
-    for setting in lab.settings:
-        if setting.name not in opening.applicable:
-            continue
-        if isinstance(setting, Number):
-            ends = (setting.low, setting.high)
-        elif isinstance(setting, Choice):
-            ends = setting.options_for(opening.values)
-        else:
-            ends = (False, True) if isinstance(setting, Toggle) else ("",)
-        for end in ends:
-            settings = {"tab": tab.key, setting.name: end}
-            assert_picture_or_explanation(reply(lab, **settings), settings)
+    for corner in corners(lab, tab.key):
+        assert_picture_or_explanation(reply(lab, **corner.settings), corner.settings)
 
 
 @pytest.mark.parametrize(("lab", "tab", "preset"), cases("presets"))
