@@ -3,7 +3,7 @@ HOST = 127.0.0.1
 PORT ?= 8050
 BIN := .venv/bin
 
-.PHONY: run test lint bench load image pictures browser programs
+.PHONY: run test lint bench load image pictures reference browser programs
 
 run: .venv/run.stamp
 	$(BIN)/python app.py --host $(HOST) --port $(PORT)
@@ -29,6 +29,9 @@ image: .venv/dev.stamp
 
 pictures: .venv/dev.stamp browser
 	$(BIN)/python -m scripts.pictures
+
+reference: .venv/dev.stamp
+	$(BIN)/python -m scripts.reference
 
 browser:
 	@sh scripts/programs.sh chromedriver

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.walk [LAB …]` times each end of each control, in the page and through the export, slowest first."""
+"""`python -m benchmarks.walk [LAB …]` times each end of each control, in the page and through the export."""
 
 import argparse
 import random
@@ -18,10 +18,15 @@ from scripts.serving import chromium, serving
 # The control is held, as in a drag, so that a job is named and not started.
 _MOVE = """async ([start, change]) => {
   const { lab } = document.querySelector('[data-lab]');
-  const answered = () => new Promise(resolve => lab.root.addEventListener('glassbox:reply', function listen({ detail }) {
-    if (detail.current) lab.root.removeEventListener('glassbox:reply', listen), resolve(detail.reply);
-  }));
-  const painted = async () => (await lab.panels.drawing, new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve))));
+  const next = () => new Promise(resolve => lab.root.addEventListener('glassbox:reply', resolve, { once: true }));
+  const answered = async () => {
+    const { detail } = await next();
+    return detail.current ? detail.reply : answered();
+  };
+  const painted = async () => {
+    await lab.panels.drawing;
+    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+  };
   lab.pointerDown = true;
   lab.given = {};
   lab.change(start, { moving: true });

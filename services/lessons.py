@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from bs4.dammit import UnicodeDammit
 
 from services import runtime
 from services.config import ROOT
-from services.lab import PAGE_PARAMETERS, Lab, find_lab
+from services.lab import PAGE_PARAMETERS, PARTS, find_lab
 from services.prose import render_foreign
 from services.settings import resolve, shorten
 
@@ -18,7 +18,8 @@ LARGEST_FILE = 500_000
 
 _FIELD = re.compile(r"(kind|solution)\s*:\s*(.*)", re.IGNORECASE)
 _OPTION = re.compile(r"[-*]\s*\[([ xX]?)\]\s*(.+)")
-_LINK = re.compile(r"<?(https?://\S+?|/\w+/\S+?)>?")
+# Bare, in angle brackets or in Markdown's form; with or without scheme and host
+_LINK = re.compile(r"(?:\[[^\]]*\]\(|<)?(https?://\S+?|(?:[\w.-]+[.:]\w+)?/\w+/\S+?)[>)]?")
 
 
 @dataclass
@@ -94,7 +95,8 @@ def parse_lesson(text: str, file: str) -> Lesson:
             step.right += [len(step.options)] if option[1].strip() else []
             step.options.append(option[2])
         elif (link := _LINK.fullmatch(line)) and not in_solution:
-            _read_link(lesson, step, number, link[1], prose)
+            if not _read_link(lesson, step, number, link[1]):
+                prose.append(f"<{line}>" if line.startswith("http") else raw)
         else:
             prose.append(raw)
     _check_whole(lesson)
@@ -115,27 +117,27 @@ def _read_field(lesson: Lesson, step: Step | None, number: int, name: str, value
     return False
 
 
-def _read_link(lesson: Lesson, step: Step | None, number: int, link: str, prose: list[str]) -> None:
-    try:
-        address = urlsplit(link)
-    except ValueError:
-        return lesson.fault(number, "this link is malformed.")
+def _read_link(lesson: Lesson, step: Step | None, number: int, link: str) -> bool:
+    """False for further reading, which stays in the notes."""
+    address, _, query = link.partition("#")[0].partition("?")
     # The last two segments name the lab, whatever host and prefix the link was copied from.
-    lab: Lab | None = find_lab("/" + "/".join(unquote(address.path).strip("/").split("/")[-2:]))
-    if lab is None and (step is None or step.path):
-        return prose.append(f"<{link}>")  # further reading
+    path = "/" + "/".join(unquote(address).strip("/").split("/")[-2:])
+    lab = find_lab(path)
+    if lab is None and path.split("/")[1] not in PARTS and (step is None or step.path):
+        return False
     if lab is None:
-        return lesson.fault(number, f"there is no lab at “{shorten(address.path, 80)}”.")
-    if step is None or step.path:
-        return lesson.fault(number, "each lab link needs a step of its own. Put “## A title” above it.")
-    step.path = lab.path
-    step.settings = {name: value for name, value in parse_qsl(address.query, True) if name not in PAGE_PARAMETERS}
-    resolved = resolve(lab.all_settings, step.settings)
-    for fault in resolved.faults:
-        lesson.fault(number, f"{fault}.")
-    for name in resolved.unknown:
-        lesson.fault(number, f"{lab.path} has no setting “{shorten(name)}”.")
-    return None
+        lesson.fault(number, f"there is no lab at “{shorten(path, 80)}”.")
+    elif step is None or step.path:
+        lesson.fault(number, "each lab link needs a step of its own. Put “## A title” above it.")
+    else:
+        step.path = lab.path
+        step.settings = {name: value for name, value in parse_qsl(query, True) if name not in PAGE_PARAMETERS}
+        resolved = resolve(lab.all_settings, step.settings)
+        for fault in resolved.faults:
+            lesson.fault(number, f"{fault}.")
+        for name in resolved.unknown:
+            lesson.fault(number, f"{lab.path} has no setting “{shorten(name)}”.")
+    return True
 
 
 def _check_whole(lesson: Lesson) -> None:

@@ -27,6 +27,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--deep", action="store_true", help="try more random settings in every lab, with their jobs")
+
+
 @pytest.fixture(scope="session")
 def client():
     return APP.server.test_client()

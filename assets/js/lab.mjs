@@ -149,6 +149,7 @@ export class Lab {
       this.#framed = false;
       this.#ask();
     } else if (this.#exact) this.#settle();
+    if (!this.#moving) this.loop.hurry();
   }
 
   // Showing results

@@ -39,6 +39,12 @@ export class Loop {
     this.#ahead = reply?.view && !reply.job && !reply.putOff ? { text, answer } : null;
   }
 
+  // The student has let go: the final value does not wait out a pause.
+  hurry() {
+    if (!this.#failures) this.#notBefore = 0;
+    this.#pump();
+  }
+
   close() {
     this.#closed = true;
   }
@@ -66,7 +72,7 @@ export class Loop {
       failure = error;
     }
     this.#inFlight--;
-    if (answer && !foreseen) this.#pace(performance.now() - started, answer.serverMs);
+    if (answer && !foreseen) this.#pace(performance.now() - started, answer);
     if (this.#closed) return;
     if (failure && number === this.#sent && number > this.#shown) this.#retry(failure);
     this.#pump();
@@ -77,14 +83,15 @@ export class Loop {
     }
   }
 
-  // One request in flight, unless it is only distance that makes the wait; a pause when requests queue at the server.
-  #pace(elapsedMs, serverMs) {
+  // One request in flight, unless it is only distance that makes the wait; a pause when the server is crowded.
+  #pace(elapsedMs, { serverMs, pauseMs }) {
     this.#failures = 0;
     this.#networkMs = Math.min(this.#networkMs, elapsedMs - serverMs);
     const queuedMs = elapsedMs - serverMs - this.#networkMs;
     const idle = queuedMs + serverMs < this.#networkMs / 2;
     this.#window = idle ? clamp(Math.floor(this.#networkMs / 25), 1, 3) : 1;
-    if (queuedMs > 60) this.#notBefore = performance.now() + Math.min(queuedMs, 1000) / 2;
+    const pause = Math.max(pauseMs, queuedMs > 60 ? Math.min(queuedMs, 1000) / 2 : 0);
+    if (pause && !this.describe().settled) this.#notBefore = performance.now() + pause;
   }
 
   #retry(failure) {

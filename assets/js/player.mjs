@@ -166,6 +166,7 @@ export class Player {
         if (affordable < this.#plan.length) {
           this.#plan = [...new Set([...this.#frames.keys(), ...this.#spread(affordable)])].sort((a, b) => a - b);
         }
+        if (answer.pauseMs) await new Promise((resolve) => setTimeout(resolve, answer.pauseMs));
       }
     } catch {
       setTimeout(() => this.#loading === subject && (this.#loading = null), subject === this.#subject() ? 1000 : 0);

@@ -41,6 +41,6 @@ export async function post(url, request, held) {
     const parts = new Map();
     return Object.assign(revive(reply, known, parts), { parts });
   });
-  const serverMs = Number(response.headers.get("Server-Timing")?.match(/dur=([\d.]+)/)?.[1] ?? 0);
-  return { replies, serverMs, bytes: Number(response.headers.get("Content-Length")) || text.length };
+  const [serverMs = 0, pauseMs = 0] = response.headers.get("Server-Timing")?.match(/[\d.]+/g)?.map(Number) ?? [];
+  return { replies, serverMs, pauseMs, bytes: Number(response.headers.get("Content-Length")) || text.length };
 }

@@ -151,3 +151,18 @@ def test_navigation_under_a_prefix_uses_this_server_alone(page):
         assert page.ready().find("[data-control=C] .value").get_attribute("value") == "20"
         fetched = page.js("performance.getEntriesByType('resource').map(entry => entry.name)")
         assert fetched and all(name.startswith(f"{server.url}/ml/") for name in fetched)
+
+
+def test_an_arrow_keys_next_step_is_fetched_ahead_and_is_the_right_picture(page, export):
+    requests = "performance.getEntriesByType('resource').filter(entry => entry.name.includes('/live/')).length"
+    slider = page.open(PENGUINS).find("[data-control=gamma] [type=range]")
+    slider.send_keys(Keys.ARROW_RIGHT)
+    page.until(f"{requests} === 3")
+    picture = page.ready().picture()
+    time.sleep(0.1)
+    slider.send_keys(Keys.ARROW_RIGHT)
+    assert page.ready().picture() != picture
+    page.until(f"{requests} === 4")
+    time.sleep(0.3)
+    assert page.js(requests) == 4
+    assert_shows_its_own_address(page, "gamma", export)

@@ -7,6 +7,7 @@ import runpy
 import pytest
 
 from scripts.corners import corners
+from scripts.reference import FILE, reference
 from services.lab import all_labs
 from services.live import LiveRequest, answer
 from services.prose import SLOT, lesson_source, render
@@ -106,3 +107,7 @@ def test_exports_agree_with_the_readouts(view, export, lab, tab, tmp_path, monke
             assert text == str(value), name
         elif not shown[name].timing:
             assert math.isclose(float(text), value, rel_tol=1e-4, abs_tol=1e-9), name
+
+
+def test_the_reference_is_up_to_date():
+    assert FILE.read_text(encoding="utf-8") == reference(), "run `make reference`"
