@@ -10,8 +10,9 @@ from services.settings import Choice, Integer, Number, Setting, Text, Values, re
 FILE = ROOT / "docs" / "labs.md"
 _OPENING = """# Labs and settings
 
-Generated from the declarations by `make reference`. Each setting is a parameter of the lab's [link](links.md) and of its
-exports. A default marked * depends on other settings. `view=2d` or `view=3d` chooses the form of a main picture that has two.
+Generated from the declarations by `make reference`. Each setting is a parameter of the lab's [link](links.md) and of
+its exports. A default marked * depends on other settings. `view=2d` or `view=3d` chooses the form of a main picture
+that has two.
 """
 
 
