@@ -113,7 +113,7 @@ class Spread:
 
     sigma2: float  # of one member
     rho: float  # between two members of the same bag
-    variances: Floats  # (B,): of the mean of the first 1, 2, … members
+    variances: Floats  # (B,): of a mean of 1, 2, … members, over as many separate groups of that size as there are
 
 
 def spread_at(members: Floats) -> Spread:
@@ -122,4 +122,6 @@ def spread_at(members: Floats) -> Spread:
     covariance = np.cov(members.T, bias=True)
     sigma2 = np.trace(covariance) / count
     shared = (covariance.sum() - np.trace(covariance)) / (count * (count - 1))
-    return Spread(float(sigma2), float(shared / sigma2), running_mean(members[..., None])[..., 0].var(axis=0))
+    groups = (members[:, : count - count % size].reshape(len(members), -1, size) for size in range(1, count + 1))
+    variances = [group.mean(axis=2, dtype=float).var(axis=0).mean() for group in groups]
+    return Spread(float(sigma2), float(shared / sigma2), np.array(variances))

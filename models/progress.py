@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 R = TypeVar("R")
 
@@ -16,6 +16,10 @@ class Progress(Generic[R]):
 Steps = Generator[Progress[R], None, R]
 
 
+@overload
+def finish(steps: Steps[R]) -> R: ...
+@overload
+def finish(steps: R) -> R: ...
 def finish(steps: Steps[R] | R) -> R:
     """Run a computation to its end, with nobody watching."""
     if not isinstance(steps, Generator):

@@ -18,6 +18,7 @@ from data.plane import Plane
 from models.arrays import Floats, Ints, Mask
 from models.dataset import TEST, Dataset
 from models.forest import ForestSpec
+from models.grid import Grid
 from models.kernels import Kernel
 from models.metrics import accuracy
 from models.stacking import FOLDS, Member, MemberSpec, Stack, count_folds, fit_member, fit_stack, mistakes_of
@@ -33,7 +34,7 @@ TRAINING = {"out_of_fold": "Out of fold", "in_sample": "In sample"}
 _COLORS = {"out_of_fold": series_color(2), "in_sample": series_color(3)}
 
 
-def _is_long(spec: MemberSpec, data: Dataset, *_: object) -> bool:
+def _is_long(spec: MemberSpec, data: Dataset, grid: Grid, seed: int) -> bool:
     if isinstance(spec, SvmSpec):
         return len(data.train) > 450 or spec.C > 30
     return spec is not None

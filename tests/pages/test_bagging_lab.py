@@ -76,7 +76,7 @@ def test_sigma_squared_over_b_needs_independence_and_no_bell_curve(readouts):
     resampled = readouts(LAB, tab="identity", bags=50)
     assert resampled.measured > 10 * resampled.independent
     fresh = readouts(LAB, tab="identity", draw="fresh", learner="stump", x=0.12, bags=2)
-    assert abs(fresh.rho) < 0.01 and fresh.measured == pytest.approx(fresh.independent, rel=0.25)
+    assert abs(fresh.rho) < 0.01 and fresh.measured == pytest.approx(fresh.independent, rel=0.08)
 
 
 def test_unstable_classifiers_gain_and_logistic_regression_does_not(readouts):

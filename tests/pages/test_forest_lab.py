@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,12 +11,16 @@ from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 
 from data.bundled import bundled_table
 from data.plane import generated_plane
+from data.reading.options import Options
+from data.reading.reader import read
 from data.selection import select_rows
 from models.dataset import TEST
 from models.forest import ForestSpec
 from models.forest_study import grow_on_plane, sweep_counts, sweep_features, weigh_features, with_copies
 from models.progress import finish
 from models.trees import Grower
+from services import runtime
+from services.tables.store import Store
 
 LAB = "/ensembles/forest"
 seeds = pytest.mark.parametrize("seed", range(3))
@@ -108,6 +113,23 @@ def test_more_features_than_columns_is_bagging_and_says_so(view, readouts):
     settings = {"tab": "features", "table": "iris", "features": 100}
     assert readouts(LAB, **settings).oob_error == readouts(LAB, **settings).bagging_error
     assert "only 4 columns" in view(LAB, **settings).notices[-1]
+
+
+def test_an_upload_is_used_whole_with_its_gaps_and_categories_and_its_names_stay_text(view, readouts, capsys):
+    random, name = np.random.default_rng(0), '"); import os'
+    kind = random.choice(["=1+1", "$x$", "other"], 90)
+    gappy = np.where(random.random(90) < 0.1, np.nan, random.normal(size=90))
+    frame = pd.DataFrame({name: kind, "<b>x</b>": gappy, "z": random.normal(size=90), "y": kind == "$x$"})
+    table = read(frame.to_csv(index=False).encode(), Options()).table(Options(), "Upload")
+    settings = {"table": Store(runtime.current().config).save(table)[0], "target": "y"}
+    assert view(LAB, tab="features", **settings).slots["columns"] == 5
+    shown = view(LAB, tab="importance", **settings)
+    bars = list(shown.main.y.ticks.values())
+    assert bars[0] == name and set(bars[1:]) == {"<b>x</b>", "z", "Pure noise"}
+    exec(shown.script(), {})
+    printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
+    expected = readouts(LAB, tab="importance", **settings).feature_permutation
+    assert float(printed["feature_permutation"]) == pytest.approx(expected)
 
 
 def test_test_rows_change_no_forest():

@@ -13,8 +13,10 @@ from models.grid import Grid
 from pages.ensembles.bagging.common import BAGGED, BAGS_AXIS, NAMES, repeats_of, repeats_source, wave_script
 from services.lab import Challenge, Preset, Tab
 from services.settings import Choice, Number, Values
+from services.stages import stage
 from services.view import Readout, Twin, View, show
 
+_spread = stage(spread_at)
 _SIZES = np.arange(1, MEMBERS + 1)
 _GRID = Grid((1, MEMBERS), (0, 1), 2 * MEMBERS - 1)
 _SURFACE = variance_share(_GRID.mesh[1], _GRID.mesh[0])
@@ -27,7 +29,7 @@ _TITLE = "Variance of the mean, as a share of σ²"
 def view(s: Values) -> View:
     place, fresh = int(np.abs(PLACES - s.x).argmin()), s.draw == "fresh"
     members = {learner: repeats_of(s, learner, fresh=fresh).members[..., place] for learner in LEARNERS}
-    spreads = {learner: spread_at(each) for learner, each in members.items()}
+    spreads = {learner: _spread(each) for learner, each in members.items()}
     ours = spreads[s.learner]
     measured, naive = float(ours.variances[s.bags - 1]), ours.sigma2 / s.bags
     formula = ours.sigma2 * float(variance_share(ours.rho, s.bags))
@@ -109,7 +111,8 @@ def _script(s: Values, place: int, fresh: bool) -> str:
         print("sigma2:", sigma2)
         print("rho:", rho)
         print("formula:", rho * sigma2 + (1 - rho) * sigma2 / B)
-        print("measured:", at_x[:, :B].mean(axis=1).var())
+        groups = [at_x[:, first : first + B] for first in range(0, len(covariance) - B + 1, B)]
+        print("measured:", np.mean([group.mean(axis=1).var() for group in groups]))
     """
     return wave_script("The variance of a mean of correlated fits", s, repeats_source(fresh=fresh) + dedent(body))
 

@@ -33,7 +33,16 @@ LAB = register(
             ),
             *features.SETTINGS,
             *importance.SETTINGS,
-            Integer("leaf", "Smallest leaf", 1, 1, 50, log=True, help="The fewest distinct rows that a leaf may hold."),
+            Integer(
+                "leaf",
+                "Smallest leaf",
+                1,
+                1,
+                50,
+                log=True,
+                help="The fewest distinct rows that a leaf may hold.",
+                group="Model",
+            ),
             *surface.SETTINGS,
             *common.SETTINGS,
             Player(

@@ -44,6 +44,11 @@ def table_rows(s: Values) -> Dataset:
     return load_rows(s, max_rows=min(s.rows, max(_MOST_CELLS // table_columns(s), 100)))
 
 
+def table_notices(data: Dataset) -> list[str]:
+    leak = "These rows are in time order. A row out of a bag has its neighbours inside, so out-of-bag scores flatter."
+    return [*data.notices, *[leak] * data.ordered]
+
+
 def error_format(data: Dataset) -> str:
     return ".1%" if data.classes else ""
 

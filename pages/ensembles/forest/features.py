@@ -21,6 +21,7 @@ from pages.ensembles.forest.common import (
     errors_source,
     forest_script,
     table_columns,
+    table_notices,
     table_rows,
 )
 from services.lab import Challenge, Preset, Question, Tab
@@ -69,16 +70,11 @@ def view(s: Values) -> View:
             "source": data.source,
             "all_trees": TREES,
         },
-        notices=[*data.notices, *[capped] * (s.features > columns), *_order_notice(data)],
+        notices=[*table_notices(data), *[capped] * (s.features > columns)],
         marks={"features": {isqrt(columns): "√d", columns: "all"}},
         data=data,
         script=lambda: forest_script("A random forest, scored out of bag", data, spec, columns, errors_source(data)),
     )
-
-
-def _order_notice(data: Dataset) -> list[str]:
-    leak = "These rows are in time order. A row left out of a bag has its neighbours inside, so trust the test error."
-    return [leak] if data.ordered else []
 
 
 def _sentence(sweep: Sweep, tried: int, columns: int, last: int, style: str) -> str:

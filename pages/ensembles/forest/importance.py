@@ -14,7 +14,7 @@ from models.dataset import Dataset
 from models.forest import ForestSpec
 from models.forest_study import Importances, weigh_features, with_copies, with_noise
 from models.scaling import fit_scaler
-from pages.ensembles.forest.common import TREES, error_format, forest_script, table_rows
+from pages.ensembles.forest.common import TREES, error_format, forest_script, table_notices, table_rows
 from services.lab import Challenge, Preset, Tab
 from services.settings import Choice, Integer, Toggle, Values, shorten
 from services.stages import job, stage
@@ -68,7 +68,7 @@ def view(s: Values) -> View:
         equation=r"\text{importance}_j=\frac{1}{«all_trees»}\sum_{b}\left(\text{error}_b^{\,j\text{ shuffled}}"
         r"-\text{error}_b\right)=«feature_permutation»",
         slots={"all_trees": TREES, "source": data.source, "watched": ours.name},
-        notices=[*data.notices, *[cut] * (len(shown) < len(bars))],
+        notices=[*table_notices(data), *[cut] * (len(shown) < len(bars))],
         data=data,
         script=lambda: _script(data, spec, {"feature": family if together else family[:1]}, s.junk),
     )
@@ -93,8 +93,8 @@ def _sentence(s: Values, weighed: Importances, ours: _Bar, own: int, style: str)
         return f"Shuffled as one, {name} and its copies raise the error by {rise}: no copy is left to stand in."
     if s.copies:
         return (
-            f"{name} now shares its credit with its copies. Shuffled alone it raises the error by {rise}; shuffled "
-            f"together they raise it by {show(weighed.together, style)}."
+            f"{name} shares its credit with its copies. Shuffled alone it costs {rise}; together they "
+            f"cost {show(weighed.together, style)}."
         )
     if s.junk:
         outranked = np.sum(weighed.impurity[:own] < weighed.impurity[-1])
