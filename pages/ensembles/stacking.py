@@ -220,12 +220,12 @@ CHALLENGES = [
         explanation="The meta-learner follows whoever is right on unseen rows, so it drops members that cannot fit.",
     ),
     Challenge(
-        "Still in sample, bring the stack's score on its own rows within 3 points of its test accuracy.",
+        "Still in sample, bring the forest's share of the weight under 30%.",
         start={"meta": "in_sample"},
         free=("leaf", "gamma", "C"),
-        solved=lambda r: abs(r.meta_accuracy - r.test_accuracy) < 0.03,
+        solved=lambda r: r.forest_trust < 0.3,
         solution={"leaf": 40},
-        hint="Which member has learned its training rows by heart?",
+        hint="Why does the forest look flawless on its training rows?",
         explanation="In-sample scores mislead as far as a member memorizes. Out-of-fold scores need no such care.",
     ),
 ]

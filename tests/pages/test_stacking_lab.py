@@ -76,6 +76,12 @@ def test_in_sample_stacking_does_worse_on_new_points_on_average(readouts):
     assert np.mean(harm) > 0.02
 
 
+def test_out_of_fold_the_weight_goes_to_the_members_that_suit_the_data(readouts):
+    assert readouts(LAB, data="overlap").logistic_trust > 0.4
+    assert readouts(LAB, data="rings").logistic_trust < 0.1
+    assert readouts(LAB, gamma=100).svm_trust < 0.5 * readouts(LAB).svm_trust
+
+
 def test_the_overlap_counts_agree_with_each_other(view):
     shown = view(LAB)
     both = np.array([row[1:] for row in shown.side["overlap"].rows])
