@@ -45,3 +45,16 @@ def test_a_click_on_the_map_picks_that_run(page):
         written = click(page, eta, beta)
         assert (float(written["eta_momentum"]), float(written["beta"])) == pytest.approx((eta, beta), rel=0.05)
         assert page.readouts()["fate"] == fate
+
+
+def test_a_click_sets_the_depth(page):
+    page.open("/networks/activations")
+    assert click(page, 35, 1e-5)["depth"] == "35" and page.readouts()["bound"] == show(0.25**35)
+
+
+def test_dragging_the_neurons_input_moves_it_onto_the_flat_end(page):
+    page.open("/networks/activations?tab=neuron")
+    page.point_at(1, 0.731).click_and_hold().perform()
+    page.point_at(5, 0.9).release().perform()
+    page.until("location.search.includes('x=')")
+    assert float(page.ready().readouts()["slope"]) == pytest.approx(0.0066, abs=5e-4)
