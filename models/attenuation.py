@@ -47,7 +47,7 @@ class Stack:
         return Architecture((self.width,) * (depth + 2), activation, leak=self.leak, residual=self.residual)
 
     def examples(self) -> Floats:
-        """(2, EXAMPLES, width): standard normal inputs and targets."""
+        """(2, EXAMPLES, width): standard normal inputs, and errors to send back from the output."""
         return np.random.default_rng(self.seed).standard_normal((2, EXAMPLES, self.width))
 
 
@@ -70,7 +70,10 @@ def measure_attenuation(stack: Stack) -> Steps[Floats]:
 
 
 def _sizes(network: Network, examples: Floats) -> Floats:
-    trace = network.trace(*examples)
+    # The output's error is a − y. Targets this far off drown a, which would line the gradient up with the forward
+    # signal and so overstate it.
+    inputs, errors = examples
+    trace = network.trace(inputs, -1e60 * errors)
     norms = np.linalg.norm(np.array([trace.input_pull, *trace.pull]), axis=(1, 2))
     return norms / norms[-1]
 

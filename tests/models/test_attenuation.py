@@ -52,12 +52,12 @@ def test_steepest_slopes_match_their_closed_forms():
 
 
 @pytest.mark.parametrize("residual", [False, True])
-def test_the_measured_gradient_is_that_of_the_loss(residual):
+def test_the_measured_gradient_agrees_with_central_differences(residual):
     stack = Stack(3, 1.3, residual, seed=2)
-    network, (X, Y) = initialize(stack.architecture("tanh", 4), 2, 1.3), stack.examples()
+    network, (X, errors) = initialize(stack.architecture("tanh", 4), 2, 1.3), stack.examples()
     nudges = 1e-6 * np.eye(X.size).reshape(-1, *X.shape)
-    at_input = [len(X) * (network.loss(X + nudge, Y) - network.loss(X - nudge, Y)) / 2e-6 for nudge in nudges]
-    at_last = (network.predict(X) - Y) @ network.weights[-1]
+    at_input = [np.vdot(errors, network.predict(X + nudge) - network.predict(X - nudge)) / 2e-6 for nudge in nudges]
+    at_last = errors @ network.weights[-1]
     assert gradient_sizes(stack, "tanh", 4)[0] == pytest.approx(
         np.linalg.norm(at_input) / np.linalg.norm(at_last), rel=1e-6
     )

@@ -146,13 +146,13 @@ def _script(s: Values, gain: float) -> str:
 
         # The third sends a real gradient back through random weights.
         *hidden, output = np.random.default_rng([{s.seed}, 2]).normal(0, gain / width**0.5, (depth + 1, width, width))
-        a, targets = np.random.default_rng({s.seed}).standard_normal((2, {EXAMPLES}, width))
+        a, errors = np.random.default_rng({s.seed}).standard_normal((2, {EXAMPLES}, width))
         slopes = []
         for W in hidden:
             value, slope = activate(a @ W.T)
             a = {"a + " * s.residual}value
             slopes.append(slope)
-        gradient = last = (a @ output.T - targets) @ output
+        gradient = last = errors @ output
         for W, slope in zip(hidden[::-1], slopes[::-1]):
             gradient = {"gradient + " * s.residual}(gradient * slope) @ W
         print("measured:", np.linalg.norm(gradient) / np.linalg.norm(last))
