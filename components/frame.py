@@ -15,7 +15,9 @@ POINTER_GROUP = "Without a mouse"
 
 def lab_page(lab: Lab) -> html.Div:
     hooks = {"data-lab": lab.path, "data-state": "busy", "data-frame": 0, "data-spec": json.dumps(_spec(lab))}
-    stage = html.Div([_controls(lab), _centre(lab), _side()], className="stage")
+    words = [html.P(className="sentence"), html.Div(className="notices", role="status")]
+    caption = html.Div(words, className="caption", tabIndex=0)
+    stage = html.Div([_controls(lab), _centre(lab), caption, _side()], className="stage")
     screen = html.Div([_header(lab), html.Div(className="banners"), stage], className="screen")
     # The key makes React build a new page for another lab, and not reuse elements that scripts have filled.
     return html.Div([screen, _reading(lab)], className="lab", key=lab.path, id=f"lab{lab.path}", **hooks)
@@ -113,12 +115,10 @@ def _centre(lab: Lab) -> html.Div:
         className="picture",
     )
     players = [_control(setting) for setting in lab.settings if isinstance(setting, Player)]
-    caption = [html.P(className="sentence"), html.Div(className="notices", role="status")]
     return html.Div(
         [
             html.Div([picture, *players], className="main box"),
             html.Div(className="place row-of-panels", **{"data-place": "under"}),
-            html.Div(caption, className="caption", tabIndex=0),
         ],
         className="centre",
     )

@@ -51,6 +51,9 @@ function prepare(value, key = "") {
 export function plotlyFigure(plot, { main, width, height }) {
   const { data, layout } = prepare(plot);
   layout.showlegend ??= data.some((trace) => trace.showlegend ?? trace.name);
+  // Plotly sets a wrapped legend in columns as wide as its longest entry, but groups each at their own width.
+  data.forEach((trace, index) => (trace.legendgroup ??= String(index)));
+  layout.legend = { traceorder: "grouped", tracegroupgap: 0, ...layout.legend };
   // A finger on a 2-D figure scrolls the page.
   if (!layout.scene && (!main || matchMedia("(pointer: coarse)").matches)) layout.dragmode = false;
   const buttons = layout.scene ? ["resetCameraDefault3d"] : ["zoom2d", "pan2d", "resetScale2d"];
