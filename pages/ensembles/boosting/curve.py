@@ -41,8 +41,8 @@ def view(s: Values) -> View:
         sentence=f"Tree {at.round} fits {aim} with {leaves} {'leaves' if leaves > 1 else 'leaf'}, and {show(s.rate)} "
         f"of it is added. The training error goes from {show(train[at.round - 1])} to {show(train[at.round])}.",
         readouts=[*common.error_readouts(at), Readout("truth_rmse", "RMSE to truth", off)],
-        side={"residuals": _residuals(data, move, s)},
-        under={"errors": common.error_figure(data, s.loss, at), "search": _line_search(data, at.model, move, s)},
+        side={"residuals": _residuals(data, move, s), "errors": common.error_figure(data, s.loss, at)},
+        under={"search": _line_search(data, at.model, move, s)},
         equation=common.equation(s.loss),
         slots={"round": at.round, "leaves": leaves, "n_seen": int(move.seen.sum()), "n_train": len(data.train)},
         notices=[*at.notices, *data.notices],
@@ -90,7 +90,7 @@ def _residuals(data: Dataset, move: Move, s: Values) -> Figure:
         layers.append(fit_line(means[tree.leaves(PROBES)], "@c1", "Their leaf means", dash="dot"))
     layers.append(fit_line(tree.predict(PROBES)[:, 0] / s.rate, "@c1", "New tree", width=2.75))
     reach = max(_reach(data), 1.2 * (s.loss == "absolute"))
-    return Figure("What the new tree was asked to fit", X_AXIS, Axis("r", (-reach, reach)), layers)
+    return Figure("What the new tree was asked to fit", X_AXIS, Axis("r", (-reach, reach)), layers, weight=1.5)
 
 
 def _line_search(data: Dataset, model: Boosted, move: Move, s: Values) -> Figure:
