@@ -1,6 +1,9 @@
 """The picture of a fitted SVM, for every lab that shows one."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 from components.layers import Layer, Lines, contours
 from components.surface import boundary, data_points, mistakes, rings, shading
@@ -8,10 +11,13 @@ from data.plane import Plane
 from models.dataset import Dataset
 from models.grid import Grid
 from models.scaling import fit_scaler
-from models.svm import FULL_BUDGET, LIVE_BUDGET, SvmSpec
+from models.svm import FULL_BUDGET, LIVE_BUDGET, Status, SvmSpec
 from models.svm_report import SvmReport, report_svm
 from services.stages import NothingYet, job
 
+R = TypeVar("R")
+
+NOT_CONVERGED = "Not converged: this is not the SVM's solution"
 SHADE_LIMIT = 2.5  # of |f|; the margins lie at 1
 
 
@@ -22,15 +28,19 @@ def _is_long(data: Dataset, spec: SvmSpec, grid: Grid, budget: int = FULL_BUDGET
 _report = job(report_svm, "Solving", when=_is_long)
 
 
-def fit_and_report(plane: Plane, spec: SvmSpec) -> SvmReport:
+def quick_then_full(fit: Callable[[int], R], status: Callable[[R], Status]) -> R:
     """Most fits finish within the live budget. A job takes over the rest, and meanwhile the unfinished fit is shown."""
-    quick = _report(plane.data, spec, plane.grid, LIVE_BUDGET)
-    if quick.svm.status != "out of iterations":
+    quick = fit(LIVE_BUDGET)
+    if status(quick) != "out of iterations":
         return quick
     try:
-        return _report(plane.data, spec, plane.grid, FULL_BUDGET)
+        return fit(FULL_BUDGET)
     except NothingYet:
         return quick
+
+
+def fit_and_report(plane: Plane, spec: SvmSpec) -> SvmReport:
+    return quick_then_full(partial(_report, plane.data, spec, plane.grid), lambda report: report.svm.status)
 
 
 def sharpened(plane: Plane, spec: SvmSpec) -> tuple[Plane, list[str]]:
@@ -72,7 +82,7 @@ def svm_layers(plane: Plane, report: SvmReport, size: float | None = None) -> li
 
 
 def stamp(report: SvmReport) -> str:
-    return "" if report.svm.status == "converged" else "Not converged: this is not the SVM's solution"
+    return "" if report.svm.status == "converged" else NOT_CONVERGED
 
 
 def solver_notices(report: SvmReport) -> list[str]:

@@ -35,6 +35,8 @@ class Kernel:
             case "bessel":  # 2·J₁(γr)/(γr), which tends to 1 as r → 0
                 u = np.maximum(self.gamma * cdist(X, Z), 1e-12)
                 return 2 * j1(u) / u
+            case "distance":  # −‖x − z‖, which is no inner product
+                return -cdist(X, Z)
             case "spline":
                 return np.prod([self._along(x, z) for x, z in zip(X.T, Z.T, strict=True)], axis=0)
         raise ValueError(f"unknown kernel {self.name!r}")

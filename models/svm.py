@@ -55,11 +55,7 @@ class Machines:
         """The class that wins most of its duels; a tie goes to the earliest. (P, ...) → (...)."""
         if len(self.labels) == 2:
             return self.labels[(decisions[0] >= 0).view(np.int8)]
-        votes = np.zeros((len(self.labels), *decisions.shape[1:]), dtype=np.int16)
-        for (first, second), f in zip(self.pairs, decisions, strict=True):
-            votes[first] += f < 0
-            votes[second] += f >= 0
-        return self.labels[votes.argmax(axis=0)]
+        return self.labels[tally(decisions, len(self.labels)).argmax(axis=0)]
 
     def closest_duel(self, decisions: Floats) -> Floats:
         """Each class's worst decision value against any other: positive where it beats all. (P, ...) → (K, ...)."""
@@ -68,6 +64,19 @@ class Machines:
             np.minimum(worst[first], -f, out=worst[first])
             np.minimum(worst[second], f, out=worst[second])
         return worst
+
+
+def tally(decisions: Floats, n_classes: int) -> Ints:
+    """The number of duels that each class wins. (P, ...) → (K, ...)."""
+    votes = np.zeros((n_classes, *decisions.shape[1:]), dtype=np.int16)
+    for (first, second), f in zip(combinations(range(n_classes), 2), decisions, strict=True):
+        votes[first] += f < 0
+        votes[second] += f >= 0
+    return votes
+
+
+def iterations_within(budget: int, rows: int) -> int:
+    return budget // max(rows, 150)
 
 
 def solve(
@@ -107,6 +116,20 @@ def solve(
             members = slice(starts[own], starts[own + 1])
             weights[machine, members] = -coefficients[row, members]
     return Machines(labels, support, weights, -intercepts, int(iterations.max()), not ran_out)
+
+
+def solve_unlabelled(
+    gram: Floats, y: Floats, kind: Literal["one class", "ε-SVR", "ν-SVR"], **options: float
+) -> tuple[Floats, float, bool]:
+    """The duals that have no classes: each row's weight (n,), the bias, and whether the solver finished."""
+    _libsvm.set_verbosity_wrap(0)
+    svm_type = {"one class": 2, "ε-SVR": 3, "ν-SVR": 4}[kind]
+    support, _, _, coefficients, bias, _, _, ran_out, _ = _libsvm.fit(
+        gram, y, svm_type=svm_type, kernel="precomputed", **options
+    )
+    weights = np.zeros(len(y))
+    weights[support] = coefficients[0]
+    return weights, float(bias[0]), not ran_out
 
 
 def _check_nu(nu: float, counts: Ints) -> None:
@@ -161,7 +184,7 @@ def fit_svm(train: Rows, spec: SvmSpec, budget: int = FULL_BUDGET) -> Svm:
     status: Status = "imprecise"
     # ν-SVC divides f by the margin that it found, which magnifies the solver's tolerance when that margin is thin.
     for tol in (1e-3,) if spec.nu is None else (1e-3, 1e-6):
-        max_iter = budget // max(len(train), 150)
+        max_iter = iterations_within(budget, len(train))
         machines = solve(gram, train.y, spec.C, max_iter=max_iter, nu=spec.nu, class_weight=class_weight, tol=tol)
         if not (np.isfinite(machines.weights).all() and np.isfinite(machines.bias).all()):
             raise CannotFit(

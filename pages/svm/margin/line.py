@@ -3,26 +3,22 @@
 import numpy as np
 
 from components.colors import ACCENT, BAD, GOOD, INK, MUTED, faded
-from components.data_settings import unedited_plane
 from components.drawable import drawable
 from components.figures import Axis, Figure
 from components.layers import Handle, Layer, Lines, Points, Rule, Segments, band
+from components.place_settings import inside, place_settings
 from components.straight import level_lines, strip
 from components.surface import data_points, plane_figure, point_size, rings
 from components.tables import Table
 from models.arrays import Floats
 from models.convex import Infeasible
-from models.errors import CannotFit
 from models.margin import Margin
 from models.streets import ANGLES, Attempt, closest_pair, judge_line, room, weight_limit
 from pages.svm.margin import common
 from pages.svm.margin.common import Board
 from services.lab import Challenge, Preset, Tab
-from services.settings import Number, Toggle, Values
+from services.settings import Toggle, Values
 from services.view import Readout, View, show
-
-# Each handle's setting, its axis, and how far across the window it starts
-_ENDS = {"ax": (0, 0.46), "ay": (1, 0.88), "bx": (0, 0.52), "by": (1, 0.12)}
 
 
 @drawable
@@ -62,7 +58,7 @@ def view(s: Values) -> View:
 def _ends(s: Values, board: Board) -> Floats:
     """(2, 2): the handles, kept in the window and apart."""
     low, high = np.transpose([board.plane.grid.x_range, board.plane.grid.y_range])
-    ends = np.clip([[s.ax, s.ay], [s.bx, s.by]], low, high)
+    ends = inside(board.plane.grid, (s.ax, s.ay), (s.bx, s.by))
     if (np.abs(ends[1] - ends[0]) < 1e-6 * (high - low)).all():
         ends[1, 1] += 0.05 * (high - low)[1] * (1 if ends[1, 1] < (high + low)[1] / 2 else -1)
     return ends
@@ -129,34 +125,11 @@ def _scores(best: Margin, yours: Attempt) -> Table:
     return Table("Side by side", ["", "Yours", "SVM"], rows)
 
 
-def _handle(name: str) -> Number:
-    axis, share = _ENDS[name]
-
-    def start(s: Values) -> float:
-        try:
-            grid = unedited_plane(s).grid
-        except CannotFit:  # the view explains
-            return 0
-        low, high = (grid.x_range, grid.y_range)[axis]
-        return float(f"{low + share * (high - low):.6g}")
-
-    return Number(
-        name,
-        f"Handle {name[0].upper()}, {('across', 'up')[axis]}",
-        start,
-        -1e15,
-        1e15,
-        help="A point of your line, in the axes' units.",
-        tabs=("line",),
-        resets_with=("data", "x1", "x2", "species", "table", "target", "table_classes"),
-        hidden=True,
-    )
-
-
 SETTINGS = [
     Toggle("best", "Show the SVM", True, help="Hide it, and try to find it by eye.", tabs=("line",)),
     Toggle("hulls", "Convex hulls", True, help="And the shortest segment between them.", tabs=("line",)),
-    *map(_handle, _ENDS),
+    *place_settings(("ax", "ay"), "First handle", (0.46, 0.88), "line"),
+    *place_settings(("bx", "by"), "Second handle", (0.52, 0.12), "line"),
 ]
 
 TAB = Tab(
@@ -184,7 +157,7 @@ TAB = Tab(
         Challenge(
             "Find a line whose street is at least 3.4 wide.",
             start={"best": False, "hulls": False},
-            free=(*_ENDS, "hulls"),
+            free=("ax", "ay", "bx", "by", "hulls"),
             solved=lambda r: r.your_width >= 3.4,
             solution={"ax": 2, "ay": 8.5, "bx": 11, "by": 2.5},
             hint="Which two points of different classes are closest? Turn on the hulls.",
