@@ -66,11 +66,11 @@ class Edges:
     texts: Sequence[Sequence[str]] = ()  # (units, inputs + 1): written on the edges, the bias last
     clicks: Sequence[Sequence[Change]] = ()  # likewise
     chosen: tuple[int, int] | None = None  # likewise: one edge to mark
-    flow: int = 0  # lights the edges up, with arrows: 1 forwards, −1 backwards
+    lit: bool = False
 
     def wire(self) -> dict[str, Any]:
         values = np.column_stack([self.weights, self.biases]).astype(np.float32)
-        return {"values": values, "texts": self.texts, "clicks": self.clicks, "chosen": self.chosen, "flow": self.flow}
+        return {"values": values, "texts": self.texts, "clicks": self.clicks, "chosen": self.chosen, "lit": self.lit}
 
 
 @dataclass(frozen=True)

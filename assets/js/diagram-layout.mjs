@@ -9,20 +9,32 @@ export function textWidth(text, size) {
   return Math.max(...text.split("\n").map((line) => ruler.measureText(line).width));
 }
 
+// The box that holds an edge's numbers: short of the middle, where edges cross
+function withChip(link, type) {
+  const { gap, row, at, target, isBias } = link;
+  const text = gap.texts[row][at];
+  const [width, height] = [textWidth(text, type) + 10, (text.split("\n").length * type * 1.25 + 5) * magnification()];
+  const crown = target.y - target.size / 2;
+  const ends = isBias ? [target.x, crown - 12 - height / 2, target.x, crown] : link.ends;
+  const [x, y] = isBias ? ends : along(link, gap.values.length > 1 ? 0.32 : 0.42, true);
+  return { ...link, ends, chip: { text, x, y, width, height } };
+}
+
 function arrange({ columns, edges }, to) {
   const zoom = magnification();
   const [width, height] = [to.right - to.left, to.bottom - to.top];
-  const type = width < 480 ? 10.5 : 12;
+  // With numbers written on the edges, each unit has its bias above it, where the number cannot meet another.
+  const annotated = edges.some(({ texts }) => texts.length);
+  const type = width < 480 ? 10.5 : annotated && width / columns.length > 220 * zoom ? 14 : 12;
   const steppers = columns.some(({ more, fewer }) => more || fewer);
-  const [top, foot] = [to.top + (steppers ? 46 : 24) * zoom, to.bottom - 30 * zoom];
+  const [top, foot] = [to.top + (steppers ? 46 : 24) * zoom, to.bottom - (annotated ? -8 : 30) * zoom];
   const widest = (column) => Math.max(0, ...column.units.map(({ label }) => textWidth(label, type)));
-  const captioned = columns.some(({ units }) => units.some(({ caption }) => caption));
   const left = to.left + Math.min(widest(columns[0]), width / 4) + 10;
   const room = Math.min(((to.right - left) / columns.length) * 0.62, 84 * zoom);
   const sizes = columns.map(({ units, maps }, index) => {
     const pitch = (foot - top) / units.length;
-    const under = captioned ? 26 : index === columns.length - 1 ? 16 : 0;
-    const largest = maps ? (index ? 84 : 46) : units.some(({ text }) => text) ? 66 : 30;
+    const under = annotated ? 50 : index === columns.length - 1 ? 16 : 0;
+    const largest = maps ? (index ? 84 : 46) : annotated ? 5.7 * type : 30;
     return Math.max(Math.round(Math.min(room, largest * zoom, pitch * 0.88 - under * zoom)), 3);
   });
   const first = left + sizes[0] / 2;
@@ -31,21 +43,22 @@ function arrange({ columns, edges }, to) {
 
   const places = columns.map((column, index) => {
     const [x, size] = [Math.round(first + index * spacing), sizes[index]];
-    const pitch = Math.min((foot - top) / column.units.length, Math.max(2.6 * size, (foot - top) / 5));
+    const pitch = Math.min((foot - top) / column.units.length, Math.max((annotated ? 3.4 : 2.6) * size, (foot - top) / 5));
     const y = (row) => Math.round((top + foot) / 2 + (row - (column.units.length - 1) / 2) * pitch);
     const nodes = column.units.map((unit, row) => ({ unit, column, index, row, x, y: y(row), size }));
-    const bias = index < edges.length ? { unit: { name: "Bias" }, index, x, y: foot + 16 * zoom, size: 16 * zoom } : null;
+    const bias = { unit: { name: "Bias" }, index, x, y: foot + 16 * zoom, size: 16 * zoom, shown: index < edges.length && !annotated };
     return { column, x, nodes, bias };
   });
 
   const links = edges.flatMap((gap, index) => {
     const sources = [...places[index].nodes.filter(({ unit }) => !unit.off), places[index].bias];
     return places[index + 1].nodes.flatMap((target, row) =>
-      sources.map((source, at) => ({
-        ...{ gap, source, target, row, at, value: gap.values[row][at], isBias: at === sources.length - 1 },
-        ends: [source.x + source.size / 2, source.y, target.x - target.size / 2, target.y],
-        click: gap.clicks[row]?.[at],
-      })),
+      sources.map((source, at) => {
+        const isBias = at === sources.length - 1;
+        const link = { gap, source, target, row, at, isBias, value: gap.values[row][at], click: gap.clicks[row]?.[at] };
+        link.ends = [source.x + source.size / 2, source.y, target.x - target.size / 2, target.y];
+        return annotated ? withChip(link, type) : link;
+      }),
     );
   });
 
@@ -83,8 +96,10 @@ export function partAt({ places, links, buttons, curved }, x, y) {
   if (button) return { button };
   const node = places.flatMap(({ nodes }) => nodes).find((each) => Math.max(Math.abs(each.x - x), Math.abs(each.y - y)) <= each.size / 2 + 1);
   if (node) return { node };
+  const labelled = links.find(({ chip }) => chip && Math.abs(chip.x - x) <= chip.width / 2 && Math.abs(chip.y - y) <= chip.height / 2);
+  if (labelled) return { link: labelled };
   let best = [7, null];
-  for (const link of links.filter(({ ends }) => ends[0] <= x && x <= ends[2])) {
+  for (const link of links.filter(({ ends }) => ends[0] < x && x < ends[2])) {
     const share = (x - link.ends[0]) / (link.ends[2] - link.ends[0]);
     for (let t = share - 0.1; t <= share + 0.1; t += 0.01) {
       const [across, down] = along(link, clamp(t, 0, 1), curved);

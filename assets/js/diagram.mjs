@@ -1,5 +1,5 @@
 // Paints a network diagram, and answers the pointer on it: exact values, an enlarged unit, clicks that write settings.
-import { BEND, along, font, layoutOf, partAt, textWidth } from "./diagram-layout.mjs";
+import { BEND, font, layoutOf, partAt, textWidth } from "./diagram-layout.mjs";
 import { clamp, formatNumber } from "./dom.mjs";
 import { PROBES } from "./hover.mjs";
 import { PAINTERS, rasterize } from "./layers.mjs";
@@ -25,10 +25,10 @@ function paintLink(context, link, { curved, links }, emphasis) {
   const [x0, y0, x1, y1] = link.ends;
   const strength = 1 - Math.exp(-Math.abs(link.value) / 1.6); // never quite full, so that a large weight still grows
   const thickest = (links.length < 60 ? 7 : curved ? 4.5 : emphasis > 1 ? 3 : 1) * magnification();
-  context.lineWidth = Math.max(strength * thickest * (link.isBias ? 0.45 : 1), 0.5);
-  context.globalAlpha = Math.min((curved ? 0.16 + 0.7 * strength : 0.04 + 0.9 * strength ** 1.5) * emphasis * (link.isBias ? 0.6 : 1), 1);
+  context.lineWidth = Math.max(strength * thickest * (link.isBias ? 0.45 : 1), link.chip ? 1.5 : 0.5);
+  context.globalAlpha = Math.min((curved ? 0.16 + 0.7 * strength : 0.04 + 0.9 * strength ** 1.5) * emphasis * (link.chip ? 1.8 : link.isBias ? 0.6 : 1), 1);
   context.strokeStyle = color(link.value < 0 ? "@c0" : "@c1");
-  context.setLineDash(link.isBias && curved ? [4, 4] : []);
+  context.setLineDash(link.isBias && curved && !link.chip ? [4, 4] : []);
   context.beginPath();
   context.moveTo(x0, y0);
   if (curved) context.bezierCurveTo(x0 + BEND * (x1 - x0), y0, x1 - BEND * (x1 - x0), y1, x1, y1);
@@ -36,18 +36,10 @@ function paintLink(context, link, { curved, links }, emphasis) {
   context.stroke();
 }
 
-function paintLinkText(context, link, { type, curved }) {
-  const { gap, row, at } = link;
-  const text = gap.texts[row]?.[at];
-  if (!text) return;
-  // Near whichever end has the edges farthest apart, and short of the middle, where they cross
-  const [x, y] = along(link, link.isBias ? 0.2 + 0.2 * row : gap.values.length > 1 ? 0.3 : 0.36, curved);
+function paintChip(context, { gap, row, at, chip: { text, x, y, width, height } }, { type }) {
   const chosen = gap.chosen?.[0] === row && gap.chosen[1] === at;
-  const outline = chosen ? "@ink" : gap.flow ? "@accent" : "@faint";
-  const said = gap.flow > 0 ? `${text} ›` : gap.flow < 0 ? `‹ ${text}` : text;
-  const height = (said.split("\n").length * type * 1.25 + 4) * magnification();
-  shape(context, x, y, textWidth(said, type) + 10, height, 6, "@paper", outline, chosen ? 2 : 1);
-  write(context, said, x, y + 0.5, type, gap.flow ? "@accent" : "@ink");
+  shape(context, x, y, width, height, 6, "@paper", chosen ? "@ink" : gap.lit ? "@accent" : "@ink/0.2", chosen ? 2 : 1);
+  write(context, text, x, y + 0.5, type, gap.lit ? "@accent" : "@ink");
 }
 
 function paintMap(context, layer, { unit, column, row }, x, y, size) {
@@ -70,7 +62,7 @@ function paintNode(context, layer, node, { type }, hovered) {
   if (unit.text && size > 22) write(context, unit.text, x, y, Math.min(type, size / 3.2), "@ink", { most: size - 6 });
   const under = [index ? unit.label : "", unit.caption].filter(Boolean);
   under.forEach((text, line) => {
-    const down = y + size / 2 + (11 + 15 * line) * magnification();
+    const down = y + size / 2 + (type - 1 + 1.25 * type * line) * magnification();
     write(context, text, x, down, type, text === unit.caption ? "@accent" : "@ink", { weight: text === unit.caption ? 600 : 450 });
   });
   const fits = Math.min(type, Math.max(size * 1.1, 8));
@@ -110,11 +102,11 @@ PAINTERS.diagram = (context, layer, to) => {
   const layout = layoutOf(layer, to);
   const pointer = pointers.get(context);
   const { node, link, button } = pointer ? partAt(layout, ...pointer) : {};
-  const anyFlow = layer.edges.some(({ flow }) => flow);
+  const anyLit = layer.edges.some(({ lit }) => lit);
   const inFocus = (each) => each === link || each.source === node || each.target === node;
   const focused = node && !node.unit.off;
   context.lineCap = "butt";
-  for (const each of layout.links) if (!inFocus(each)) paintLink(context, each, layout, focused ? 0.25 : anyFlow && !each.gap.flow ? 0.45 : 1);
+  for (const each of layout.links) if (!inFocus(each)) paintLink(context, each, layout, focused ? 0.25 : anyLit && !each.gap.lit ? 0.6 : 1);
   for (const each of layout.links.filter(inFocus)) paintLink(context, each, layout, each === link ? 9 : 1.8);
   context.globalAlpha = 1;
   context.setLineDash([]);
@@ -122,12 +114,12 @@ PAINTERS.diagram = (context, layer, to) => {
     const title = textWidth(column.title, layout.type) < layout.spacing - 4 ? column.title : column.title.split(" ").at(-1);
     write(context, title, x, to.top + 11 * magnification(), layout.type, column.lit ? "@accent" : "@muted", { weight: 550, most: layout.spacing });
     for (const each of nodes) paintNode(context, layer, each, layout, each === node);
-    if (!bias) continue;
+    if (!bias.shown) continue;
     shape(context, x, bias.y, bias.size, bias.size, bias.size / 2, "@paper", "@ink/0.4");
     write(context, "1", x, bias.y + 0.5, 10, "@muted");
     if (!bias.index) write(context, "bias", x - bias.size / 2 - 5, bias.y, layout.type - 1, "@muted", { align: "right" });
   }
-  for (const each of layout.links) paintLinkText(context, each, layout);
+  for (const each of layout.links) if (each.chip) paintChip(context, each, layout);
   for (const each of layout.buttons) {
     const role = !each.click ? "@faint" : each === button ? "@accent" : "@muted";
     shape(context, each.x, each.y, 2 * each.radius, 2 * each.radius, each.radius, "@paper", each === button ? role : "@ink/0.2");

@@ -194,6 +194,6 @@ SETTINGS = [
         MOST_EPOCHS,
         help="Passes through the training points so far.",
         resets_with=("epochs",),
-        seconds=8,
+        seconds=4,
     ),
 ]
