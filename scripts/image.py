@@ -70,7 +70,7 @@ def started(name: str, about: dict[str, Any], volume: Path) -> Iterator[Server]:
         yield server
         # As Docker does: buildah would answer the signal by killing the container.
         family = psutil.Process(server.process.pid).children(recursive=True)
-        next(each for each in family if "/opt/glassbox/bin/glassbox" in each.cmdline()).terminate()
+        next(each for each in family if not each.cmdline()[0].startswith("buildah")).terminate()
         check("SIGTERM stops it with status 0", server.process.wait(30) == 0)
 
 

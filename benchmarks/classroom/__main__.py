@@ -37,7 +37,8 @@ def print_labs(lecture: Lecture, baseline: Record) -> None:
         waits = (spell(record.waits[kind]) for kind in ("slider", "job", "film"))
         return name, f"{record.requests / lecture.seconds:.0f}", *waits, frames, record.errors.total()
 
-    cores = f"{worker_count(None)} cores, of which the browsers took {lecture.own_cores:.2f}"
+    shares = ", ".join(f"{name} {share:.2f}" for name, share in lecture.cores.items())
+    cores = f"{worker_count(None)} cores ({shares})"
     print(f"{lecture.students} students, {lecture.seconds:g} s, {cores}. Waits are median / 95th percentile.\n")
     print_table(
         ("Lab", "Requests a second", "Slider", "Job", "Whole film", "Frames a second of a drag", "Errors"),

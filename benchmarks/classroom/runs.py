@@ -32,7 +32,7 @@ class Lecture:
     labs: dict[str, Record]
     worker_mb: list[float] = field(default_factory=list)  # the largest web worker's resident size, over time
     total_mb: float = 0  # at the end, of all the server's processes, with shared pages counted once
-    own_cores: float = 0  # taken by the simulated browsers
+    cores: dict[str, float] = field(default_factory=dict)  # taken on average, by whom
 
     @property
     def errors(self) -> int:
@@ -77,7 +77,7 @@ def run_class(students: int, seconds: float, paths: Sequence[str] = tuple(HABITS
         everyone = [
             student(server.url, path, lecture.labs[path], ends, seed, drags=drags) for seed, path, drags in seats
         ]
-        _together([*everyone, _watch_memory(server, lecture, first.begins, ends)])
+        _together([*everyone, _watch_processes(server, lecture, first.begins, ends)])
     return lecture
 
 
@@ -130,16 +130,23 @@ def _together(works: Iterable[Coroutine[Any, Any, None]]) -> None:
     asyncio.run(everything())
 
 
-async def _watch_memory(server: Server, lecture: Lecture, begins: float, ends: float) -> None:
+async def _watch_processes(server: Server, lecture: Lecture, begins: float, ends: float) -> None:
     master = psutil.Process(server.process.pid)
     workers = [child for child in master.children() if child.cmdline() == master.cmdline()]
     await asyncio.sleep(begins - time.monotonic())
-    cpu = time.process_time()
+    jobs = [each for each in master.children(recursive=True) if each not in workers]
+    groups = {"web workers": workers, "jobs": jobs, "browsers": [psutil.Process()]}
+    before = {name: _processor_seconds(group) for name, group in groups.items()}
     while time.monotonic() < ends:
         lecture.worker_mb.append(max(worker.memory_info().rss for worker in workers) / 1e6)  # fails if one has died
         await asyncio.sleep(2)
-    lecture.own_cores = (time.process_time() - cpu) / (time.monotonic() - begins)
+    for name, group in groups.items():
+        lecture.cores[name] = (_processor_seconds(group) - before[name]) / (time.monotonic() - begins)
     lecture.total_mb = await asyncio.to_thread(_total_mb, master)
+
+
+def _processor_seconds(processes: Iterable[psutil.Process]) -> float:
+    return sum(sum(process.cpu_times()[:4]) for process in processes if process.is_running())
 
 
 def _total_mb(master: psutil.Process) -> float:
