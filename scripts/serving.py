@@ -10,11 +10,12 @@ import time
 import urllib.error
 import urllib.request
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 from services.config import ROOT
@@ -28,6 +29,13 @@ class Server:
     url: str
     process: subprocess.Popen[bytes]
     home: Path
+
+    def web_workers(self) -> list[psutil.Process]:
+        master, found = psutil.Process(self.process.pid), []
+        for child in master.children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] if child.cmdline() == master.cmdline() else []
+        return found
 
 
 def free_port() -> int:

@@ -7,7 +7,7 @@ changes and jobs to queue. With each answer, such a page is told how long to pau
 import threading
 import time
 
-SHARE = 0.5  # of a worker, for all such pages together
+SHARE = 0.3  # of a worker, for all such pages together
 UNPACED = 2  # pages: a lecturer, or a small class, gets every frame
 LONGEST_PAUSE = 1.0
 RETURN_SECONDS = 0.25  # a page that is back this soon after its pause is in the middle of something

@@ -3,25 +3,34 @@
 Nothing here imports NumPy or the app before `build` is called, which on macOS is after the fork.
 """
 
+import ctypes
 import gc
+import os
+import platform
 import signal
 import socket
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from flask import Flask
 
-from services.config import Config
+from services.config import ROOT, Config
 from services.process import worker_count
 
 PLATFORM: str = sys.platform
 THREADS = 24  # most of them only wait, for a slow download or upload
+_M_ARENA_MAX = -8  # of malloc.h
 
 
 def serve(build: Callable[[], Flask], host: str, port: int, config: Config) -> None:
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+    _use_one_heap()
+    _compile_apart()
 
     def load() -> Flask:
         server = build()
@@ -40,6 +49,19 @@ def serve(build: Callable[[], Flask], host: str, port: int, config: Config) -> N
         _serve_with_waitress(load(), address, announce)
     else:
         _serve_with_gunicorn(load, address, announce, worker_count(config.web_workers))
+
+
+def _use_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each would grow to hold most of the result cache."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _compile_apart() -> None:
+    """In a process that then ends: the compiler never gives its memory back, and every web worker would inherit it."""
+    if not any(Path(os.environ["NUMBA_CACHE_DIR"]).rglob("*.nbi")):
+        print("Compiling the inner loops, once for this release…", flush=True)
+        subprocess.run([sys.executable, "-c", "import pages; pages.load_labs()"], cwd=ROOT, check=True)
 
 
 def _start_pool() -> None:

@@ -1,4 +1,4 @@
-"""The requests of one open lab: what assets/js/{loop,lab,player}.mjs send, and when, with nothing drawn.
+"""The requests of one open lab: what assets/js/{loop,lab,player}.mjs send for a mouse, and when, with nothing drawn.
 
 A test compares them with a real browser's.
 """
@@ -66,6 +66,7 @@ class Page:
         self.session, self.path, self.given, self.record = session, path, dict(given), record
         self.settings: dict[str, dict[str, Any]] = {}
         self.pointer_down = self.fitted = False
+        self.frames = 0
         self._visitor = uuid.uuid4().hex
         self._held: list[str] = []
         self._reply: dict[str, Any] = {}
@@ -184,8 +185,7 @@ class Page:
         self._answered = number
         if reply["serverFault"] or reply["corrections"]:
             self.record.errors[reply["problem"] or reply["corrections"][0]] += 1
-        if self.pointer_down and reply["view"] and time.monotonic() > self.record.begins:
-            self.record.drag_frames += 1
+        self.frames += bool(reply["view"])
         finished = not reply["job"] and not reply["putOff"]
         for wait in [each for each in self._awaited if each[0] <= number and (finished or each[1] == "slider")]:
             self._awaited.remove(wait)

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import sys
 import time
 from collections.abc import Coroutine, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -13,11 +12,11 @@ import numpy as np
 import psutil
 import requests
 
+from benchmarks.baseline import serving_baseline
 from benchmarks.classroom.page import Record
 from benchmarks.classroom.students import ARRIVAL_SECONDS, HABITS, baseline_student, heavy_user, student
 from benchmarks.table import Row, duration
 from scripts.serving import Server, serving
-from services.process import worker_count
 
 BASELINE_STUDENTS = 25
 HEAVY_JOBS = 20
@@ -56,8 +55,7 @@ def spell(waits: Sequence[float]) -> str:
 
 
 def run_baseline(seconds: float) -> Record:
-    options = [f"--workers={worker_count(None)}", "--bind=127.0.0.1:{port}", "--preload", "--log-level=warning"]
-    with serving([sys.executable, "-m", "gunicorn", *options, "benchmarks.plain_dash:server"]) as server:
+    with serving_baseline() as server:
         record, ends = _clock(seconds)
         _together(baseline_student(server.url, record, ends, seed) for seed in range(BASELINE_STUDENTS))
     if record.errors:
@@ -132,8 +130,8 @@ def _together(works: Iterable[Coroutine[Any, Any, None]]) -> None:
 
 async def _watch_processes(server: Server, lecture: Lecture, begins: float, ends: float) -> None:
     master = psutil.Process(server.process.pid)
-    workers = [child for child in master.children() if child.cmdline() == master.cmdline()]
     await asyncio.sleep(begins - time.monotonic())
+    workers = server.web_workers()
     jobs = [each for each in master.children(recursive=True) if each not in workers]
     groups = {"web workers": workers, "jobs": jobs, "browsers": [psutil.Process()]}
     before = {name: _processor_seconds(group) for name, group in groups.items()}

@@ -12,6 +12,7 @@ from benchmarks.classroom.page import FAILURES, Page, Record, browser_session, c
 CHANGE_SECONDS = 2
 CHANGES_PER_JOB = 15  # one in 30 seconds
 DRAG_SECONDS = 1.5  # of every two
+CLICK_SECONDS = 0.08
 ARRIVAL_SECONDS = 10
 PATIENCE_SECONDS = 30
 
@@ -57,28 +58,36 @@ async def student(url: str, path: str, record: Record, ends: float, seed: int, *
             if count % CHANGES_PER_JOB == 0 and habit.film:
                 page.load_film(habit.film)
             elif count % CHANGES_PER_JOB == 0 and habit.job:
-                page.move(habit.job, slider_value(page.settings[habit.job], rng.random()))
-                page.start_clock("job")
+                await _click(page, habit.job, rng.random(), "job")
+            elif drags:
+                await _drag(page, rng.choice(habit.sliders), rng.random(), rng.random())
             else:
-                name = rng.choice(habit.sliders)
-                start, end = rng.random(), rng.random()
-                if drags:
-                    await _drag(page, name, start, end)
-                page.move(name, slider_value(page.settings[name], end))
-                page.start_clock("slider")
-                if drags:
-                    page.release()
+                await _click(page, rng.choice(habit.sliders), rng.random(), "slider")
         await page.close(PATIENCE_SECONDS)
 
 
+async def _click(page: Page, name: str, share: float, wait: str) -> None:
+    """On the slider's track."""
+    page.pointer_down = True
+    page.move(name, slider_value(page.settings[name], share))
+    page.start_clock(wait)
+    await asyncio.sleep(CLICK_SECONDS)
+    page.release()
+
+
 async def _drag(page: Page, name: str, start: float, end: float) -> None:
-    page.pointer_down, began, last = True, time.monotonic(), None
+    """Its wait is from the last move to the final picture."""
+    page.pointer_down, began, frames = True, time.monotonic(), page.frames
     while (share := (time.monotonic() - began) / DRAG_SECONDS) < 1:
-        if (value := slider_value(page.settings[name], start + share * (end - start))) != last:
-            page.move(name, last := value)
+        if (value := slider_value(page.settings[name], start + share * (end - start))) != page.given.get(name):
+            page.move(name, value)
         await asyncio.sleep(1 / 60)
-    if not page.settings[name].get("player"):  # a film's frames do not come by request
-        page.record.drag_seconds += max(0, time.monotonic() - max(began, page.record.begins))
+    page.move(name, slider_value(page.settings[name], end))
+    page.start_clock("slider")
+    page.release()
+    if began > page.record.begins and not page.settings[name].get("player"):  # a film's frames need no request
+        page.record.drag_frames += page.frames - frames
+        page.record.drag_seconds += time.monotonic() - began
 
 
 async def heavy_user(url: str, record: Record, ends: float, seed: int) -> None:

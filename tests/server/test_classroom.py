@@ -27,7 +27,7 @@ def simulate_drags(monkeypatch, pages, cost=0.004):
     return sum(frames) * cost / now[0], frames
 
 
-def test_a_crowd_that_drags_leaves_half_of_a_worker_and_two_pages_are_not_paced(monkeypatch):
+def test_a_crowd_that_drags_leaves_most_of_a_worker_and_two_pages_are_not_paced(monkeypatch):
     assert simulate_drags(monkeypatch, 2)[0] == pytest.approx(1)
     for pages in (3, 10, 40):
         taken, frames = simulate_drags(monkeypatch, pages)
@@ -66,7 +66,7 @@ def test_a_class_is_held_only_if_it_is_quicker_than_the_baseline_with_no_errors_
 
 
 def test_the_replay_sends_what_a_browser_sends():
-    """On opening a lab, on a key press, and on pressing play."""
+    """On opening a lab, on a click on a slider, and on pressing play."""
     path, habit = "/networks/optimizers", HABITS["/networks/optimizers"]
     with serving(GLASSBOX_WEB_WORKERS="1") as server:
         with chromium() as browser:
@@ -75,7 +75,7 @@ def test_the_replay_sends_what_a_browser_sends():
             page.on("request", lambda request: "/live/" in request.url and real.append(request.post_data_json))
             page.goto(server.url + path)
             page.wait_for_selector("[data-state=ready]")
-            page.press("[data-control=kappa] [type=range]", "ArrowRight")
+            page.click("[data-control=kappa] [type=range]", position={"x": 30, "y": 8})
             page.wait_for_url("**kappa=*")
             with page.expect_request(lambda request: len((request.post_data_json or {}).get("steps", ())) > 6):
                 page.click("[data-action=play]")

@@ -145,8 +145,9 @@ def test_a_graceful_stop_and_a_new_release_on_the_old_cache(probe, tmp_path):
         in_flight = threads.submit(probe.ask, server, "bob", manner="holds", n=7)
         until(lambda: probe.processes(n=7))
         family = psutil.Process(server.process.pid).children(recursive=True)
+        [idle] = [each for each in server.web_workers() if each.pid not in probe.processes(n=7)]
         server.process.send_signal(signal.SIGTERM)
-        until(lambda: any(is_gone(process.pid) for process in family))  # the idle web worker
+        until(lambda: is_gone(idle.pid))
         probe.release()
         assert in_flight.result().view["sentence"] == "Released."
         assert server.process.wait(60) == 0

@@ -64,6 +64,13 @@ def lend_compiled_loops(installed, folder):
             shutil.copytree(compiled / name(str(module)), target)
 
 
+def test_missing_programs_fail_saying_how_to_get_them(tmp_path):
+    command = ["/bin/sh", ROOT / "scripts/programs.sh", "chromedriver", "redis-server"]
+    (tmp_path / "cat").symlink_to(program("cat"))
+    result = subprocess.run(command, env={"PATH": str(tmp_path)}, capture_output=True, text=True)
+    assert result.returncode == 1 and "apt-get install chromium chromium-driver redis-server" in result.stderr
+
+
 @pytest.mark.parametrize("form", [wheel, git_url])
 def test_the_command_serves_forty_first_requests_at_once_and_the_headline_labs(form, source, tmp_path, export):
     lend_compiled_loops(install(form(source), tmp_path / "venv"), tmp_path / "compiled")

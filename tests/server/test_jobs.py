@@ -34,6 +34,7 @@ def test_a_job_shows_progress_and_partial_results_and_is_then_cached(server, pro
 def test_200_students_opening_one_link_cause_one_computation(server, probe, manner):
     at_once(200, lambda number: probe.ask(server, f"student {number}", manner=manner))
     probe.release()
+    probe.assert_right(server, manner=manner)
     at_once(200, lambda number: probe.assert_right(server, f"student {number}", manner=manner))
     assert len(probe.processes()) == 1
 
@@ -127,8 +128,9 @@ def test_killed_in_the_middle_of_a_fit(server, probe, victim):
     table = StoredTable(server.home)
     probe.midway(server, "ann")
     computing = psutil.Process(probe.processes()[0])
-    web_workers = [child for child in psutil.Process(server.process.pid).children() if "--port" in child.cmdline()]
-    for process in {"job worker": [computing], "pool": [computing.parent()], "web workers": web_workers}[victim]:
+    for process in {"job worker": [computing], "pool": [computing.parent()], "web workers": server.web_workers()}[
+        victim
+    ]:
         process.kill()
         until(lambda pid=process.pid: is_gone(pid))
     if victim != "web workers":

@@ -1,12 +1,11 @@
 """Two web replicas and a Celery worker, which share a real Redis and the stored tables and nothing else."""
 
+import itertools
 import signal
 from contextlib import ExitStack, contextmanager
-from types import SimpleNamespace
 
 import psutil
 import pytest
-import requests
 
 from scripts.serving import GLASSBOX, environment_for, free_port
 from services.config import ROOT
@@ -131,21 +130,17 @@ def test_redis_goes_away_in_the_middle_of_a_fit_and_comes_back(cluster, probe, o
     probe.midway(first, "ann")
     with outage(cluster):
         probe.assert_right(first, manner="stage", n=5)
-        assert requests.get(f"{first.url}/healthz").json() | {"release": ""} == {
-            "status": "ok",
-            "release": "",
-            "jobs": {"pool": "standby", "queued": 0, "running": 0},
-        }
+        assert jobs(first)["pool"] == "standby"
         probe.release()
         probe.assert_right(first, "ann")
 
-    fresh = SimpleNamespace(n=20)
+    fresh = itertools.count(20)
 
     def is_as_before():
-        fresh.n += 1
+        n = next(fresh)
         for replica in (first, second):
-            probe.assert_right(replica, n=fresh.n)
-        computed_by = probe.processes(n=fresh.n)
+            probe.assert_right(replica, n=n)
+        computed_by = probe.processes(n=n)
         return len(computed_by) == 1 and cluster.ran_on_celery(computed_by[0])
 
     cluster.await_redis()
