@@ -16,6 +16,18 @@ _WATCH = """() => {
   new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => painted.push(performance.now()))))
     .observe(document.querySelector('[data-lab]'), {attributeFilter: ['data-frame']});
 }"""
+_SCRUB = """async milliseconds => {
+  const slider = document.activeElement, end = performance.now() + milliseconds;
+  dispatchEvent(new Event('pointerdown'));
+  painted.length = 0;
+  for (let step = 0; performance.now() < end; step++) {
+    slider.value = slider.max * (1 - Math.abs(step % 40 - 20) / 30);
+    slider.dispatchEvent(new Event('input'));
+    await new Promise(requestAnimationFrame);
+  }
+  dispatchEvent(new Event('pointerup'));
+  return painted.length;
+}"""
 _AT_REST = "() => (document.querySelector('[data-lab]').dataset.state ?? 'ready') === 'ready'"
 
 
@@ -69,19 +81,11 @@ class TimedPage:
         self.page.mouse.up()
         return frames / elapsed
 
-    def play_rate(self) -> float:
-        """Frames a second of the fitted film, played at the player's highest speed."""
-        play = self.page.locator("[data-action=play]:visible")
-        play.hover()
-        self.page.wait_for_load_state("networkidle")
-        self.page.wait_for_timeout(3000)
-        self.page.locator("[data-action=speed]:visible").click()
-        self.page.evaluate("painted.length = 0")
-        play.click()
-        self.page.wait_for_function("() => painted.length > 1")
-        self.page.wait_for_selector("[data-action=play][aria-label=Play]:visible")
-        times = self.page.evaluate("painted")
-        return 1000 * (len(times) - 1) / (times[-1] - times[0])
+    def scrub_rate(self, seconds: float = 2) -> float:
+        """Frames a second while the player is moved to another fitted frame as often as the browser will draw."""
+        self.page.locator(".player:visible [type=range]").focus()
+        self.page.wait_for_timeout(4000)  # for the film
+        return self.page.evaluate(_SCRUB, 1000 * seconds) / seconds
 
 
 @contextmanager

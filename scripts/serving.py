@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 from playwright.sync_api import Browser, sync_playwright
@@ -86,5 +86,9 @@ def _await(url: str, process: subprocess.Popen[bytes]) -> None:
 @contextmanager
 def chromium(*flags: str) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("google-chrome")
-        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader", *flags])
+        yield playwright.chromium.launch(**launch_options(*flags))
+
+
+def launch_options(*flags: str) -> dict[str, Any]:
+    path = shutil.which("chromium") or shutil.which("google-chrome")
+    return {"executable_path": path, "args": ["--enable-unsafe-swiftshader", *flags]}

@@ -5,7 +5,7 @@ import { post } from "./wire.mjs";
 
 const MOST_FRAMES = 120;
 const MOST_BYTES = 2e6;
-const SPEEDS = [1, 3, 0.3];
+const SPEEDS = [1, 2, 0.25, 0.5];
 
 export class Player {
   #frames = new Map(); // step → reply

@@ -16,7 +16,7 @@ from benchmarks.baseline import serving_baseline
 from benchmarks.classroom.page import callback
 from benchmarks.stopwatch import WIFI, opened
 from benchmarks.table import ROUNDS, Row, faster, rate
-from scripts.serving import chromium, serving
+from scripts.serving import chromium, launch_options, serving
 
 PLAYERS = (
     "/networks/optimizers",
@@ -44,9 +44,11 @@ def rows() -> Iterator[Row]:
                     taken[f"{side} wifi"].append(page.drag_rate("C"))
             taken["plain updates"].append(_updates_a_second(plain.url, _dash_request(plain.url)))
             taken["ours updates"].append(_updates_a_second(glassbox.url, _live_request(glassbox.url, seed)))
-            for path in PLAYERS:
-                with opened(browser, glassbox.url + path) as page:
-                    taken[path].append(page.play_rate())
+            # 7 R can be more than a 60 Hz screen shows.
+            with browser.browser_type.launch(**launch_options("--disable-frame-rate-limit")) as unlimited:
+                for path in PLAYERS:
+                    with opened(unlimited, glassbox.url + path) as page:
+                        taken[path].append(page.scrub_rate())
 
     median = {name: statistics.median(values) for name, values in taken.items()}
     best = 1 / median["plain key"]
@@ -58,7 +60,7 @@ def rows() -> Iterator[Row]:
     ours, theirs = median["ours updates"], median["plain updates"]
     yield Row("Uncached updates", f"{theirs:.0f}/s", f"{ours:.0f}/s", f"{ours / theirs:.1f}×", "8×", ours >= 8 * theirs)
     for path in PLAYERS:
-        yield rate(f"Playing {path}, 60 Hz screen", None, median[path], best, 7)
+        yield rate(f"Scrubbing {path}", None, median[path], best, 7)
 
 
 Request = Callable[[float], tuple[str, dict[str, object]]]  # C → the path and the body that a browser would send
