@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from models.arrays import Floats, Ints
-from models.dataset import TEST, TRAIN, VALIDATION
+from models.dataset import TEST, TRAIN, VALIDATION, Dataset
 from models.errors import CannotFit
 
 Fold = tuple[Ints, Ints]  # rows to fit on, rows to score on
@@ -41,6 +41,11 @@ def repeated_folds(y: Ints | Floats, folds: int, repeats: int, seed: int, *, str
     """k folds, dealt afresh for each repeat."""
     deals = [make_folds(y, folds, 1000 * seed + repeat, stratify=stratify) for repeat in range(repeats)]
     return [fold for deal in deals for fold in deal]
+
+
+def moment_numbers(data: Dataset) -> Ints:
+    """For rows in time order: 0, 1, 2 … with one number for all the rows of a moment."""
+    return np.arange(len(data.y)) if data.times is None else np.unique(data.times, return_inverse=True)[1]
 
 
 def split_in_time(times: Floats | Ints, test: float = 0.25, validation: float = 0) -> Ints:
