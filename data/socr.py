@@ -23,3 +23,6 @@ PUBLISHED = {
         "https://umich.instructure.com/files/481332/download?download_frd=1", (2356, 41), "CHRONICDISEASESCORE"
     ),
 }
+
+# The daily series of Google Trends. Its other columns are moving averages of these.
+TRENDS_COLUMNS = ("Unemployment", "Rental", "RealEstate", "Mortgage", "Jobs", "Investing", "DJI_Index", "StdDJI")

@@ -17,6 +17,7 @@ APP = create_app()
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
+from services import runtime  # noqa: E402
 from services.config import ROOT  # noqa: E402
 from services.lab import find_lab  # noqa: E402
 from services.settings import resolve  # noqa: E402
@@ -80,3 +81,19 @@ def outside_data():
     if not folder.is_dir():
         pytest.skip("needs the real files in ../shared/data, which are not part of the project")
     return folder
+
+
+@pytest.fixture
+def course_file():
+    """`course_file(name, content)` puts bytes or a DataFrame in the course folder, until the test ends."""
+    folder, written = runtime.current().config.course_folder / "data", set()
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def put(name, content):
+        written.add(folder / name)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.to_csv(index=False).encode())
+        return name
+
+    yield put
+    for path in written:
+        path.unlink()

@@ -55,10 +55,15 @@ def open_table(key: str) -> Table:
     raise CannotFit(GONE)
 
 
+def course_key(name: str) -> str | None:
+    """The course folder's file of this name, however it is capitalized."""
+    files = course_files()
+    return name if name in files else next((key for key in files if key.casefold() == name.casefold()), None)
+
+
 def course_table(name: str) -> Table | None:
     """None where the course folder has no such file. Raises CannotFit for one that cannot be read."""
-    files = course_files()
-    path = files.get(name) or next((path for key, path in files.items() if key.casefold() == name.casefold()), None)
+    path = course_files().get(course_key(name) or "")
     if path is None:
         return None
     return _opened([path, corrections_path(path)], lambda: _read_course_file(path))
