@@ -103,7 +103,8 @@ def train(data: Dataset, plan: Plan) -> Steps[History]:
     target = fit_scaler(data.train.y[:, None].astype(float), "none" if data.classes else "standard")
     encoding = Encoding(fit_scaler(data.train.X), plan.features, len(data.classes), target)
     parts = [encoding.examples(data.train), encoding.examples(data.validation)]
-    start = initialize(architecture_for(data, plan), plan.recipe.seed)
+    # Xavier's scale leaves a wide tanh layer on two inputs nearly linear, where it can sit for hundreds of epochs.
+    start = initialize(architecture_for(data, plan), plan.recipe.seed, 5 / 3 if plan.activation == "tanh" else "auto")
     trainer = Trainer(start, *parts[TRAIN], plan.recipe)
     epochs = min(plan.epochs, math.ceil(BUDGET / epoch_cost(data, plan)))
     keeps_path = epochs * start.theta.size <= KEPT_NUMBERS

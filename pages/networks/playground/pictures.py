@@ -137,11 +137,11 @@ def _height_scale(shot: Snapshot) -> ColorScale:
 
 def heights(plane: Plane, shot: Snapshot, stamp: str) -> Figure:
     """A point vanishes into the map where the prediction is right."""
-    data, grid, target = plane.data, plane.grid, shot.history.encoding.target
+    data, grid, target = plane.data, replace(plane.grid, size=56), shot.history.encoding.target
     surface, scale = target.inverse(shot.surface(grid)), _height_scale(shot)
     layers: list[Layer] = [
         Field(surface, grid.x_range, grid.y_range, scale),
-        contours(grid, surface, np.linspace(scale.low, scale.high, 8).tolist(), "@ink/0.25", width=1),
+        contours(grid, surface, np.linspace(scale.low, scale.high, 6).tolist(), "@ink/0.25", width=1),
     ]
     strengths = np.clip(np.rint(8 * target(data.y[:, None])[:, 0] / FULL_COLOR) / 8, -1, 1)
     for held_out, symbol, name in ((True, "diamond", "Held out"), (False, "circle", "Training")):

@@ -87,7 +87,7 @@ SETTINGS = [
         style="select",
         when=_has_hidden,
     ),
-    Number("rate", "Learning rate η", 0.03, 0.0001, 10, log=True, help="The size of each step."),
+    Number("rate", "Learning rate η", 0.015, 0.0001, 10, log=True, help="The size of each step."),
     *(
         Toggle(
             f"use_{name}",

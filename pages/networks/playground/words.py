@@ -85,24 +85,25 @@ def _diagnosis(shot: Snapshot) -> str:
         return f"{cause}, so {shape if raw else 'every bend comes from the input features'}"
     if plan.activation == "threshold":
         return "A threshold's slope is 0, so no gradient reaches the hidden layers and only the output layer learns"
+    poor = train[-1] > 0.6 * _constant_loss(shot)
     if shot.epoch >= 20 and recent.min() > 0.97 * _constant_loss(shot):
         return f"Stalled. After {shot.epoch} epochs the network does hardly better than a constant guess"
     if held_out[-1] > 1.5 * held_out.min() + 0.1 and held_out[-1] > 1.5 * train[-1]:
         return f"Overfitting, for the validation loss has risen since epoch {held_out.argmin()}"
-    if (
-        shot.epoch == plan.epochs
-        and recent[-1] > 0.1
-        and recent[-1] < 0.9 * recent[0]
-        and (np.diff(recent) < 0).mean() > 0.5
-    ):
-        return "The loss is still falling, so train for longer (under Training). So far"
-    later = " and later layers combine them" if len(plan.hidden) > 1 else " and the output adds them up"
+    if shot.epoch == plan.epochs and (poor or train[-1] > 0.1):
+        earlier, later = (np.median(half) for half in np.array_split(recent, 2))
+        if later < 0.95 * earlier:
+            return "The loss is still falling, so train for longer (under Training). So far"
+    if poor:
+        advice = "Try more units, more epochs or another rate. " * (shot.epoch == plan.epochs)
+        return f"The network explains little of the data. {advice}So far"
+    then = " and later layers combine them" if len(plan.hidden) > 1 else " and the output adds them up"
     first = (
         "Each first-layer unit makes one straight cut"
         if set(plan.features) <= {"x1", "x2"}
         else "The first layer mixes the features"
     )
-    return first + later
+    return first + then
 
 
 def _constant_loss(shot: Snapshot) -> float:
