@@ -56,7 +56,7 @@ def _check_unpacked_size(content: bytes, most_mb: int) -> None:
 
 
 def _convert(content: bytes, sheet: str | None, most_bytes: int, most_cells: int) -> dict[str, Any]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     names = workbook.sheet_names
     if sheet is not None and sheet not in names:
         return {"error": f"This workbook has no sheet “{sheet}”. It has: {', '.join(names)}."}
