@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier
 
 from data.bundled import bundled_table
 from data.plane import generated_plane
@@ -86,11 +86,10 @@ def test_copies_hide_each_other_until_they_are_shuffled_together(readouts, seed)
 
 
 @seeds
-def test_bagged_stumps_cannot_fit_the_rings_that_boosted_stumps_can(view, seed):
-    shown = view(LAB, data="rings", noise=0.2, method="bagging", depth=1, seed=seed)
-    train = shown.data.train
-    assert next(each.value for each in shown.readouts if each.name == "train_error") > 0.08
-    assert AdaBoostClassifier(n_estimators=40).fit(train.X, train.y).score(train.X, train.y) > 0.99
+def test_bagged_stumps_cannot_fit_the_rings_that_boosted_stumps_can(readouts, seed):
+    rings = {"data": "rings", "noise": 0.2, "seed": seed}
+    assert readouts(LAB, **rings, method="bagging", depth=1).train_error > 0.08
+    assert readouts("/ensembles/adaboost", **rings, rounds=100).train_error < 0.01
 
 
 def test_rows_in_every_bag_are_ringed_and_explained(view):

@@ -13,7 +13,7 @@ from services.settings import Integer, Number, Values
 from services.stages import job
 from services.view import Readout, View
 
-_compare = job(compare_selections, "Cross-validating", when=lambda n, candidates, signal, seed: n * candidates > 2e5)
+_compare = job(compare_selections, "Cross-validating", when=lambda n, candidates, signal, seed: n * candidates > 1e5)
 
 
 def view(s: Values) -> View:

@@ -18,7 +18,9 @@ from services.stages import job
 from services.view import Readout, View, show
 
 _compare = job(
-    compare_splits, "Repeating", when=lambda phi, n, predictors, repeats, seed: repeats * (n + 200) * predictors > 2e5
+    compare_splits,
+    "Repeating",
+    when=lambda phi, n, predictors, repeats, seed: repeats * (n + 200) * (predictors + 1) > 2.5e5,
 )
 _CASES = [(model, split) for model in MODELS for split in SPLITS]
 
