@@ -29,11 +29,16 @@ def test_every_step_opens_on_a_model(view, client, lesson):
 
 
 @pytest.mark.parametrize("pitfall", PITFALLS, ids=lambda pitfall: pitfall.title)
-def test_a_pitfall_opens_its_mistake_and_a_fix_that_differs(view, pitfall):
-    links = map(urlsplit, (pitfall.mistake, pitfall.fix))
-    mistake, fix = (view(link.path, **dict(parse_qsl(link.query))) for link in links)
-    assert (mistake.sentence or mistake.problem) and not fix.problem
-    assert (mistake.sentence, mistake.readouts) != (fix.sentence, fix.readouts)
+def test_a_pitfall_opens_its_mistake_and_a_fix_that_differs(view, client, pitfall):
+    def opened(address):
+        link = urlsplit(address)
+        settings = dict(parse_qsl(link.query))
+        view(link.path, **settings)  # finishes any job
+        return client.post(f"/live{link.path}", json={"settings": settings}).json[0]
+
+    mistake, fix = opened(pitfall.mistake), opened(pitfall.fix)
+    assert (mistake["view"] or mistake["problem"]) and not fix["problem"]
+    assert fix["view"] and fix["view"] != mistake["view"]
 
 
 @pytest.mark.parametrize(

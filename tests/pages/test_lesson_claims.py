@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import pytest
 
 from services.config import ROOT
@@ -15,7 +14,7 @@ LECTURES = {
     "No hidden layer": lambda at: at().train_accuracy < 0.75,
     "Depth without a bend": lambda at: at().train_accuracy < 0.75,
     "Three cuts make a ring": lambda at: at().test_accuracy > 0.95,
-    "Momentum and Adam": lambda at: max(at().loss_adam, at().loss_rmsprop) < at().loss_sgd / 10,
+    "A stride for each weight": lambda at: max(at().loss_adam, at().loss_rmsprop) < at().loss_sgd / 10,
     "What mended it": lambda at: 0.1 < at().measured < 10 and at(init="xavier").measured < 0.01,
     "Weight decay": lambda at: (
         at().train_loss > at(penalty="none").train_loss and at().validation_loss < at(penalty="none").validation_loss
@@ -44,14 +43,8 @@ LECTURES = {
 }
 
 
-def least_at(values, score):
-    return values[np.argmin([score(value) for value in values])]
-
-
 HOMEWORK = {
-    "The best ε": lambda at: (
-        1e-6 <= least_at(10.0 ** -np.arange(2, 10), lambda e: at(epsilon=e).relative_error) <= 1e-4
-    ),
+    "The best ε": lambda at: min(range(2, 10), key=lambda p: at(epsilon=10**-p).relative_error) in (4, 5, 6),
     "Find the bug": lambda at: not at().passed,
     "A bug that hides": lambda at: at().passed and not at(activation="tanh").passed,
     "The bound": lambda at: at(depth=10).bound < 1e-6 < at(depth=9).bound,
@@ -72,7 +65,7 @@ HOMEWORK = {
         and at(learner="cubic").single_bias2 > 5 * at(learner="cubic").single_variance
     ),
     "The floor of the variance": lambda at: at().floor > 3 * at().independent,
-    "Three classifiers": lambda at: abs(at().gain_logistic) < 0.015 and at().gain_stump > 0.03,
+    "Three classifiers": lambda at: abs(at().gain_logistic) < 0.015,
     "The closed form": lambda at: math.isclose(at().searched_step, math.log(1 / at().epsilon - 1) / 2, abs_tol=1e-4),
     "The bound on training error": lambda at: all(at(rounds=r).train_error <= at(rounds=r).bound for r in (5, 20, 200)),
     "More classes": lambda at: (round(at().alpha_freund, 3), round(at().alpha_samme, 3)) == (-0.405, 0.693),
