@@ -29,7 +29,7 @@ HABITS = {
     "/svm/surface": Habit(("C", "gamma")),
     "/svm/landscape": Habit(("C", "gamma"), job="noise", link={"cell": "chosen"}),
     "/networks/optimizers": Habit(("kappa", "eta_sgd", "eta_momentum", "beta"), film="step"),
-    "/networks/activations": Habit(("depth",)),
+    "/networks/activations": Habit(("depth", "sigma")),
     "/ensembles/boosting": Habit(("rounds",), job="rate"),
 }
 HEAVY_JOB = {"n": 1000, "size": 25, "folds": 10}

@@ -40,6 +40,7 @@ class LocalPool:
                 with FileLock(self._folder / "pool.lock", timeout=0):
                     pass
                 self._child = subprocess.Popen(self._command, cwd=Path(__file__).parents[2], stdin=subprocess.DEVNULL)
+                threading.Thread(target=self._child.wait, daemon=True).start()  # or one that came second stays a zombie
 
 
 def _work(lock: Path, size: int, time_limit: float, owner: psutil.Process) -> None:
