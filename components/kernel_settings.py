@@ -12,8 +12,9 @@ _USES = {
     "anova": ("gamma", "degree"),
     "bessel": ("gamma",),
     "spline": (),
+    "distance": (),  # for Mercer's test only
 }
-_LABELS = {name: name.capitalize() for name in _USES} | {
+_LABELS = {name: name.capitalize() for name in _USES if name != "distance"} | {
     "poly": "Polynomial",
     "rbf": "RBF (Gaussian)",
     "anova": "ANOVA",
@@ -59,6 +60,7 @@ KERNEL_EQUATIONS = {
     "sigmoid": r"K(x,z)=\tanh(«gamma»\,x\cdot z+«coef0»)",
     "anova": r"K(x,z)=\left(\sum_k e^{-«gamma»\,(x_k-z_k)^2}\right)^{«degree»}",
     "bessel": r"K(x,z)=\frac{2J_1(«gamma»\,r)}{«gamma»\,r},\quad r=\|x-z\|",
+    "distance": r"K(x,z)=-\|x-z\|",
     "spline": r"K(x,z)=\prod_k\left[1+x_kz_k(1+m_k)-\frac{x_k+z_k}{2}m_k^2+\frac{m_k^3}{3}\right]"
     r"\qquad m_k=\min(x_k,z_k)",
 }

@@ -14,6 +14,7 @@ _FORMULAS = {
     "laplacian": ["return np.exp(-{gamma} * np.abs(x - z).sum(axis=2))"],
     "anova": ["return np.exp(-{gamma} * (x - z) ** 2).sum(axis=2) ** {degree}"],
     "bessel": ["u = np.maximum({gamma} * np.linalg.norm(x - z, axis=2), 1e-12)", "return 2 * j1(u) / u"],
+    "distance": ["return -np.linalg.norm(x - z, axis=2)"],
     "spline": [
         "x, z = np.clip(x, 0, 1), np.clip(z, 0, 1)",
         "m = np.minimum(x, z)",
