@@ -66,7 +66,7 @@ def reweigh(X: Floats, y: Ints, n_classes: int, spec: AdaSpec, rounds: int) -> I
         wrong = tree.value.argmax(axis=1)[tree.leaves(grower.X)] != y
         error = float((weights * wrong).sum() / weights.sum())
         if error == 0:
-            yield Round(tree.voting(OVERRULING), weights, wrong, 0, math.inf)
+            yield Round(tree.voting(OVERRULING), weights, wrong, 0.0, math.inf)
             return
         if error > error_limit(spec.variant, n_classes) - 1e-12:
             return

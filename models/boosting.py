@@ -15,6 +15,8 @@ from models.progress import Progress, Steps, finish
 from models.scaling import Scaler, fit_scaler
 from models.trees import Ensemble, Grower, Tree, as_features, tree_cost
 
+LARGEST_TARGET = 1e18
+
 
 @dataclass(frozen=True)
 class BoostSpec:
@@ -64,6 +66,11 @@ class Curves:
         validation = self.errors[VALIDATION, 1 : within + 1]
         return None if np.isnan(validation).all() else int(np.nanargmin(validation)) + 1
 
+    def diverged_at(self, within: int) -> int | None:
+        """The first round whose training error is ten times the start's: a Newton step where the loss is flat."""
+        over = self.errors[TRAIN, : within + 1] > 10 * self.errors[TRAIN, 0]
+        return int(over.argmax()) if over.any() else None
+
 
 @dataclass(frozen=True)
 class Move:
@@ -101,6 +108,8 @@ class Boosted(Curves):
 
     def surfaces(self, grid: Grid, stops: Ints | list[int]) -> Floats:
         """(stops, outputs, size, size): `scores` on a grid, for a model of two numeric features."""
+        if max(np.abs(trees.nodes.value).max() for trees in self.trees) > 1e30:  # beyond single precision
+            return np.array([self.scores(grid.points(), stop).reshape(-1, *grid.shape) for stop in stops])
         each = [trees.surfaces(grid, stops) for trees in self.trees]
         sums = np.concatenate(each, axis=1) if len(each) > 1 else each[0]
         sums += self.start.astype(np.float32)[:, None, None]
@@ -125,6 +134,8 @@ def check_classes(data: Dataset) -> None:
 def loss_for(data: Dataset, name: str) -> Loss:
     if data.classes:
         check_classes(data)
+    elif np.abs(data.y).max() > LARGEST_TARGET:
+        raise CannotFit(f"{data.target} has values beyond 10¹⁸, too large to square and draw. Use a larger unit.")
     return loss_named(name, len(data.classes))
 
 

@@ -44,7 +44,7 @@ def newton_boost(data: Dataset, spec: NewtonSpec, rounds: int, probes: Floats) -
     for stage in staged(prepare(np.vstack([data.X, probes]))):
         scores = stage.reshape(len(stage), -1).T
         errors.append(mean_losses(data, loss, scores[None, :, :n]))
-        probed.append(scores[0, n:].astype(np.float32))
+        probed.append(scores[0, n:].copy())
     return NewtonBoosted(np.hstack(errors), True, np.array(probed))
 
 
@@ -52,4 +52,5 @@ def newton_round_cost(data: Dataset, spec: NewtonSpec) -> float:
     """Roughly in seconds. On a narrow table most of it is Python's overhead for each node."""
     n, d = len(data.train), prepared_width(data)
     leaves = min(2**spec.depth, n / 4)
-    return outputs(data) * (1e-4 + leaves * (2e-5 + 2e-8 * d * spec.bins) + 2e-9 * n * (d + 10) * spec.depth)
+    per_leaf = 2e-4 if spec.loss == "absolute" else 2e-5  # a median is dear
+    return outputs(data) * (1e-4 + leaves * (per_leaf + 2e-8 * d * spec.bins) + 2e-9 * n * (d + 10) * spec.depth)

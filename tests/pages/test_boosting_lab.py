@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import runpy
 
 import numpy as np
@@ -10,6 +11,8 @@ from sklearn.ensemble import GradientBoostingRegressor
 from components.rounds import affordable
 from models import boosting
 from models.errors import CannotFit
+from models.grid import Grid
+from models.progress import finish
 from services.lab import find_lab
 from services.live import LiveRequest, answer
 
@@ -119,3 +122,14 @@ def test_a_large_table_gets_fewer_rounds_and_is_told_so():
     assert affordable(1200, 1e-4) == (1200, ())
     with pytest.raises(CannotFit, match="depth"):
         affordable(1200, 20)
+
+
+def test_a_fit_that_diverges_says_where_and_still_draws_the_model_that_it_scores(view):
+    given = {"tab": "plane", "data": "blobs", "classes": 5, "noise": 1, "n": 600, "rate": 1, "subsample": 0.1}
+    shown = view(LAB, **given, rounds=300)
+    diverged = int(re.search(r"diverged at round (\d+)", shown.notices[0])[1])
+    assert not view(LAB, **given, rounds=diverged - 1).notices
+    model = finish(boosting.boost(shown.data, boosting.BoostSpec("logistic", 2, 1, 0.1, 1), 300))
+    field = shown.main.flat().layers[0]
+    assert np.abs(model.scores(shown.data.X, 300)).max() > 1e39
+    assert np.array_equal(field.classes.ravel(), model.predict(Grid(field.x_range, field.y_range).points()))

@@ -4,7 +4,7 @@ import numpy as np
 
 from components.colors import BAD, INK, faded, series_color
 from components.figures import Axis, Click, Figure
-from components.layers import Boxes, Labels, Layer, Lines, Points, Rule
+from components.layers import Boxes, Dash, Labels, Layer, Lines, Points, Rule
 from components.scripts import script
 from components.tables import Table
 from models.adaboost import VARIANTS, coefficient, error_limit, stress
@@ -15,6 +15,7 @@ from services.view import Readout, View, show
 
 ERRORS = np.linspace(0.002, 0.998, 250)
 NAMED = VARIANTS[1:]
+DASHES: tuple[Dash, ...] = ("dot", "solid", "dash")
 
 SETTINGS = [
     Number(
@@ -40,7 +41,7 @@ def view(s: Values) -> View:
         Rule(x=1 - 1 / s.K, label="Guessing"),
         Rule(x=s.error, color=INK, width=1, dash="solid"),
     ]
-    for index, (variant, dash) in enumerate(zip(NAMED, ("dot", "solid", "dash"), strict=True)):
+    for index, (variant, dash) in enumerate(zip(NAMED, DASHES, strict=True)):
         name = "Breiman and textbook" if variant == "breiman" else NAMES[variant]
         layers.append(Lines(ERRORS, curves[variant], series_color(index), width=2.75, dash=dash, name=name))
         layers.append(Points([s.error], [alphas[variant]], series_color(index), size=11))

@@ -81,8 +81,8 @@ TAB = Tab(
         ),
         Preset(
             "Weights beyond floating point",
-            {"depth": 4, "variant": "samme", "rounds": 500},
-            "Strong trees earn large votes, and the weights part by hundreds of powers of ten.",
+            {"data": "blobs", "classes": 5, "depth": 4, "variant": "samme", "rounds": 500},
+            "Strong trees earn large votes. Only rescaling keeps the weights from overflowing.",
         ),
     ],
     challenges=[

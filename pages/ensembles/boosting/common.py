@@ -13,7 +13,7 @@ from components.scripts import script
 from components.table_settings import load_rows
 from data.regression import VALIDATION_SHARE, trough_rows, wave_rows
 from models.arrays import Floats
-from models.boosting import Boosted, BoostSpec, boost, round_cost
+from models.boosting import Boosted, BoostSpec, Curves, boost, round_cost
 from models.dataset import SPLIT_NAMES, VALIDATION, Dataset
 from services.settings import Values
 from services.stages import stage
@@ -63,17 +63,28 @@ def equation(loss: str) -> str:
     )
 
 
-def error_readout(name: str, label: str, error: float) -> Readout:
-    """A training error falls to 10⁻¹⁶, which reads better as zero."""
-    return Readout(name, label, existing(error), ".4f" if error < 1e-3 else "")
+def error_readout(name: str, label: str, errors: Floats, round_number: int) -> Readout:
+    """A training error can fall to 10⁻¹⁶ of its start, which reads better as zero."""
+    error = errors[round_number]
+    return Readout(name, label, existing(error), ".4f" if error < 1e-3 and errors[0] > 1e-2 else "")
 
 
 def error_readouts(at: Played[Boosted]) -> list[Readout]:
-    errors = zip(SPLIT_NAMES, at.model.errors[:, at.round], strict=True)
+    parts = zip(SPLIT_NAMES, at.model.errors, strict=True)
     return [
-        *(error_readout(f"{part}_error", part.capitalize(), error) for part, error in errors),
+        *(error_readout(f"{part}_error", part.capitalize(), errors, at.round) for part, errors in parts),
         Readout("best_round", "Best round", at.model.best_round(at.round)),
     ]
+
+
+def divergence(curves: Curves, within: int, whose: str = "The fit") -> list[str]:
+    diverged = curves.diverged_at(within)
+    cause = "a leaf's step overshot, and the training error rose to over ten times its start. Lower the rate."
+    return [f"{whose} diverged at round {diverged:,}: {cause}"] if diverged else []
+
+
+def notices(data: Dataset, at: Played[Boosted]) -> list[str]:
+    return [*divergence(at.model, at.round), *at.notices, *data.notices]
 
 
 def best_mark(at: Played[Boosted]) -> dict[str, dict[float, str]]:

@@ -45,7 +45,7 @@ def view(s: Values) -> View:
         under={"search": _line_search(data, at.model, move, s)},
         equation=common.equation(s.loss),
         slots={"round": at.round, "leaves": leaves, "n_seen": int(move.seen.sum()), "n_train": len(data.train)},
-        notices=[*at.notices, *data.notices],
+        notices=common.notices(data, at),
         marks=common.best_mark(at),
         last_step=at.last_step,
         data=data,

@@ -50,9 +50,9 @@ def view(s: Values) -> View:
         readout
         for (name, (model, _)), prefix in zip(models.items(), ("", "newton_"), strict=True)
         for readout in (
-            common.error_readout(f"{prefix}train_error", f"{name}: train", model.errors[TRAIN, at.round]),
-            common.error_readout(f"{prefix}validation_error", "Validation", model.errors[VALIDATION, at.round]),
-            common.error_readout(f"{prefix}test_error", "Test", model.errors[TEST, at.round]),
+            common.error_readout(f"{prefix}train_error", f"{name}: train", model.errors[TRAIN], at.round),
+            common.error_readout(f"{prefix}validation_error", "Validation", model.errors[VALIDATION], at.round),
+            common.error_readout(f"{prefix}test_error", "Test", model.errors[TEST], at.round),
         )
     ]
     readouts += [
@@ -78,7 +78,7 @@ def view(s: Values) -> View:
         equation=r"\text{leaf}=-\frac{G}{H+«l2»} \qquad "
         r"\text{gain}=\frac{G_L^2}{H_L+«l2»}+\frac{G_R^2}{H_R+«l2»}-\frac{G^2}{H+«l2»}",
         slots={"kept_by_one": show(1 / (1 + s.l2), ".0%"), "kept_by_fifty": show(50 / (50 + s.l2), ".0%")},
-        notices=[*notices, *at.notices, *data.notices],
+        notices=[*notices, *common.divergence(newton, at.round, "Newton boosting"), *common.notices(data, at)],
         last_step=at.last_step,
         data=data,
         script=lambda: common.sklearn_script(

@@ -46,7 +46,7 @@ def view(s: Values) -> View:
         side={"tree": _new_tree(plane, move, pulls, s.rate), "errors": common.error_figure(data, s.loss, at)},
         equation=common.equation(s.loss),
         slots={"round": at.round, "n_trees": len(move.trees)},
-        notices=[*at.notices, *data.notices],
+        notices=common.notices(data, at),
         marks=common.best_mark(at),
         last_step=at.last_step,
         data=data,
@@ -55,12 +55,17 @@ def view(s: Values) -> View:
 
 
 def _signed(scores: Floats) -> Floats:
-    return scores[0] if len(scores) == 1 else lead(scores)
+    return np.clip(scores[0] if len(scores) == 1 else lead(scores), -1e30, 1e30)
 
 
 def _new_tree(plane: Plane, move: Move, pulls: Floats, rate: float) -> Figure:
     """Shaded by the class that the round's trees push towards. Points that the round left out are not drawn."""
-    steps = _signed(np.concatenate([tree.surface(plane.grid) for tree in move.trees])) / rate
+    steps = (
+        _signed(
+            np.concatenate([tree.with_value(tree.value.clip(-1e30, 1e30)).surface(plane.grid) for tree in move.trees])
+        )
+        / rate
+    )
     sizes = np.zeros(len(plane.data.y), np.float32)
     sizes[plane.data.split == TRAIN] = move.seen * np.clip(11 * np.sqrt(pulls), 2, 30)
     layers = [shading(plane.grid, steps, 2.5, "Step"), *data_points(plane.data, sizes, held_out=False)]

@@ -64,7 +64,7 @@ def view(s: Values) -> View:
         side={"slice": replace(common.error_figure(data, s.loss, at), title=f"The slice at rate {show(s.rate)}")},
         equation=common.equation(s.loss),
         slots={"round": at.round, "distance": s.rate * at.round},
-        notices=[*notices, *at.notices, *data.notices],
+        notices=[*notices, *common.notices(data, at)],
         marks=common.best_mark(at),
         last_step=at.last_step,
         data=data,
@@ -75,7 +75,8 @@ def view(s: Values) -> View:
 def _sampled(sweep: RateSweep) -> tuple[Floats, Floats]:
     """Rounds evenly spaced on the log axis, and the errors there: (rates, COLUMNS)."""
     rounds = np.geomspace(1, sweep.rounds, COLUMNS)
-    return rounds, np.array([np.interp(rounds, np.arange(len(row)), row) for row in sweep.validation])
+    errors = np.minimum(sweep.validation, 1e37)  # a diverged fit must still go into single precision
+    return rounds, np.array([np.interp(rounds, np.arange(len(row)), row) for row in errors])
 
 
 def _map(sweep: RateSweep, scale: ColorScale, here: tuple[float, float, float]) -> Figure:

@@ -53,7 +53,7 @@ def view(s: Values) -> View:
         equation=common.equation(s.loss),
         slots={"round": at.round, "start": at.model.start[0], "n_train": len(data.train)}
         | {"n_validation": len(data.validation), "n_test": len(data.test)},
-        notices=[*at.notices, *data.notices],
+        notices=common.notices(data, at),
         marks=common.best_mark(at),
         last_step=at.last_step,
         data=data,
@@ -65,6 +65,8 @@ def _sentence(at: Played[Boosted]) -> str:
     best, (train, validation, _) = at.model.best_round(at.round), at.model.errors
     if best is None:
         return f"The training error is {show(train[at.round])}. With no validation rows, nothing says when to stop."
+    if diverged := at.model.diverged_at(at.round):
+        return f"The steps are too large: from round {diverged:,} even the training error is far above its start."
     now, least = validation[at.round], validation[best]
     if least >= validation[0]:
         return (

@@ -1,12 +1,16 @@
 """One cut, placed by hand, and the impurity that it gains."""
 
+import math
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 
 from components.colors import ACCENT, INK, MUTED, faded, series_color
 from components.data_settings import load_plane, plane_as_drawn
 from components.drawable import drawable
 from components.figures import Axis, Click, Figure
-from components.layers import Boxes, Handle, Labels, Layer, Lines, Points, Rule, Segments
+from components.layers import Boxes, Dash, Handle, Labels, Layer, Lines, Points, Rule, Segments
 from components.rounds import ceiling
 from components.scripts import literal, script
 from components.surface import data_points, plane_figure
@@ -19,7 +23,7 @@ from models.errors import CannotFit
 from models.grid import Range
 from models.impurity import MEASURES, Cuts, all_cuts, shares_of
 from services.lab import Challenge, Preset, Tab
-from services.settings import Choice, Number, Values, shorten
+from services.settings import Choice, Number, Text, Values, shorten
 from services.stages import stage
 from services.view import Readout, View, show
 
@@ -30,11 +34,26 @@ SOURCES = {
     "entropy": "-np.sum(p * np.log2(p))",
     "misclassification": "1 - p.max(initial=0)",
 }
-FAR, OPENING_CUT = 1e30, 0.6
+DASHES: tuple[Dash, ...] = ("solid", "dash", "dot")
+OPENING_CUT = 0.6
 _HERE = ("cut",)
 _NEW_AXIS = ("data", "x1", "x2", "table", "target", "feature")
 
 _cuts = stage(all_cuts)
+
+
+class Dragged(Text):
+    """A number that only a gesture writes. Its range depends on the data, so it can have no slider of its own."""
+
+    def widget(self) -> dict[str, Any]:
+        return super().widget() | {"min": -1e300, "max": 1e300}
+
+
+def _finite(text: str) -> None:
+    with suppress(ValueError):
+        if math.isfinite(float(text or 0)):
+            return
+    raise ValueError("a number")
 
 
 def _feature(s: Values) -> int:
@@ -47,23 +66,22 @@ def _span(plane: Plane, feature: int) -> Range:
 
 def _dragged_cut(s: Values) -> float:
     """A slider needs fixed ends, and a drag on the picture is in the data's units. So the drag sets its default."""
-    if s.tab != "cut" or s.dragged_to == FAR:
+    if s.tab != "cut" or not s.dragged_to:
         return OPENING_CUT
     try:
         low, high = _span(plane_as_drawn(s), _feature(s))
     except CannotFit:
         return OPENING_CUT
-    return float(np.clip((s.dragged_to - low) / (high - low), 0, 1))
+    return float(np.clip((float(s.dragged_to) - low) / (high - low), 0, 1))
 
 
 SETTINGS = [
     Choice("feature", "Cut on", "up", {"across": "Across", "up": "Up"}, help="The feature to ask about.", tabs=_HERE),
-    Number(
+    Dragged(
         "dragged_to",
         "Dragged threshold",
-        FAR,
-        -FAR,
-        FAR,
+        "",
+        check=_finite,
         help="Where the cut was dragged to, in the feature's units.",
         tabs=_HERE,
         resets_with=_NEW_AXIS,
@@ -176,7 +194,7 @@ def _impurity_curves(groups: Ints, measure: str) -> Figure:
             dash=dash,
             name=name,
         )
-        for (key, name), dash in zip(NAMES.items(), ("solid", "dash", "dot"), strict=True)
+        for (key, name), dash in zip(NAMES.items(), DASHES, strict=True)
     ]
     layers += [
         Segments(x[1], y[1], x[2], y[2], faded(ACCENT, 0.55), width=1.5),
@@ -212,7 +230,7 @@ TAB = Tab(
     presets=[
         Preset(
             "Errors cannot see it",
-            {"data": "imbalanced", "noise": 0.6, "measure": "misclassification", "cut": 0.5},
+            {"data": "imbalanced", "noise": 0.6, "measure": "misclassification", "feature": "across", "cut": 0.6},
             "Both sides keep the same majority, so the gain is zero. Switch to Gini.",
         ),
         Preset("No good first cut", {"data": "xor", "cut": 0.5}, "The cut that XOR needs gains next to nothing."),
