@@ -42,11 +42,11 @@ def rows() -> Iterator[Row]:
     times: dict[int, list[float]] = {FEW: [], MANY: []}
     for _ in range(ROUNDS):
         for size, content in files.items():
-            started = time.perf_counter()
+            started = time.process_time()
             upload_and_open(client, content)
-            times[size].append(time.perf_counter() - started)
+            times[size].append(time.process_time() - started)
     few, many = map(statistics.median, times.values())
-    yield _growth("time", duration(few), duration(many), many / few)
+    yield _growth("processor time", duration(few), duration(many), many / few)
 
     peaks = []
     for content in files.values():

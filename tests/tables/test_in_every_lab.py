@@ -23,8 +23,9 @@ NAMES = ["<b>x</b>", "$x$", "=1+1", '"); import os', "«x» {0} %s \\", "'''\"\"
 
 def takers():
     for lab in all_labs():
+        fewest = {each.name: each.low for each in lab.settings if each.name in ("repeats", "seeds")}  # to save time
         for tab in lab.tabs:
-            states = [{**way.settings, "tab": tab.key} for way in ways_in(lab)]
+            states = [{**way.settings, **fewest, "tab": tab.key} for way in ways_in(lab)]
             states = [each for each in states if "table" in resolve(lab.all_settings, each).applicable]
             if states:
                 yield pytest.param(lab, states[0], id=f"{lab.path}:{tab.key}")
@@ -41,7 +42,9 @@ def awkward_table(numeric_target):
     x[2, ::11] = np.nan
     target = x[0] + x[3] if numeric_target else np.array(NAMES[:4:2] + NAMES[3:4])[label]
     columns = [x[0], x[1], x[2], random.choice(NAMES, 90), x[3], target]
-    return pd.DataFrame(dict(zip(NAMES[1:] + NAMES[:1], columns, strict=True))).to_csv(index=False)
+    table = pd.DataFrame(dict(zip(NAMES[1:] + NAMES[:1], columns, strict=True)))
+    table.iloc[5, -1] = None
+    return table.to_csv(index=False)
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +70,8 @@ def test_an_awkward_table_works_and_its_names_stay_text(view, keys, lab, state, 
         except CannotFit:  # a lab for series or numbers takes only the second table
             continue
         working += not shown.problem
+        # A sample of a long table is announced in the same way.
+        assert any("1 row with no value for <b>x</b>" in notice for notice in shown.notices)
         (reply,) = json.loads(answer(lab, LiveRequest(settings=settings)))
         html = json.dumps(markup_in(reply), ensure_ascii=False)
         assert not any(mark in html for mark in ("<b>x", "import os", "1+1", "$x$"))
@@ -117,4 +122,4 @@ def test_a_meagre_table_gives_a_picture_or_an_explanation(view, awkward_keys, la
 def test_the_data_page_links_to_every_lab_that_takes_a_table(keys):
     linked = {link["address"].partition("?")[0] for key in keys for link in lab_links(open_table(key))}
     assert linked == {each.values[0].path for each in TAKERS}
-    assert {"/svm/surface", "/svm/landscape", "/ensembles/forest"} <= linked
+    assert {"/svm/surface", "/svm/landscape", "/ensembles/forest", "/evaluation/compare"} <= linked
