@@ -97,8 +97,9 @@ def comparison_view(data: Dataset, s: Values) -> View:
 
 def _ranking(data: Dataset, found: Comparison) -> list[int]:
     """The best mean first."""
-    means = found.scores.mean(axis=0).round(12)  # the order of a sum must not break a tie
-    return np.argsort(-means if data.classes else means, kind="stable").tolist()
+    means = found.scores.mean(axis=0)
+    # Accuracies often tie, and the order of a sum must not decide between them.
+    return np.argsort(-means.round(12) if data.classes else means, kind="stable").tolist()
 
 
 def _ranking_table(data: Dataset, found: Comparison, spec: str) -> Table:

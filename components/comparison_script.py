@@ -62,6 +62,7 @@ def comparison_script(data: Dataset, folds: int, repeats: int, seed: int, paired
         }}
     """
     scoring, sign, name = ("accuracy", "", "accuracy") if data.classes else ("neg_root_mean_squared_error", "-", "rmse")
+    ties = ".round(12)" if data.classes else ""
     deals = "[0]" if data.ordered else literal([1000 * seed + repeat for repeat in range(repeats)])
     run = f"""\
         def tuned_score(method, X_fit, y_fit, X_new, y_new):
@@ -80,7 +81,7 @@ def comparison_script(data: Dataset, folds: int, repeats: int, seed: int, paired
             print(f"{{method}}_cv_{name}:", scores[method].mean())
 
         # The folds choose the winner. The test rows only report.
-        winner = {"max" if data.classes else "min"}(methods, key=lambda method: scores[method].mean().round(12))
+        winner = {"max" if data.classes else "min"}(methods, key=lambda method: scores[method].mean(){ties})
         held_out = {{method: tuned_score(method, X_train, y_train, X_test, y_test) for method in methods}}
         print("winner_test_{name}:", held_out[winner])
     """

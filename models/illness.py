@@ -95,8 +95,5 @@ def with_fewer_training_rows(data: Dataset, most: int, seed: int) -> Dataset:
         return data
     dropped = train[split_rows(data.train.y, seed, test=1 - most / len(train)) == TEST]
     X, y, split = (np.delete(each, dropped, axis=0) for each in (data.X, data.y, data.split))
-    notice = (
-        f"The comparison learns from {len(train) - len(dropped):,} of the {len(train):,} training rows, drawn at "
-        "random by class so that each keeps its share."
-    )
+    notice = f"This tab uses {len(train) - len(dropped):,} of the {len(train):,} training rows, drawn by class."
     return replace(data, X=X, y=y, split=split, notices=(*data.notices, notice))

@@ -71,8 +71,10 @@ def regions_view(s: Values) -> View:
                 for k, name in KERNELS.items()
             ),
         ],
-        side={"linear": replace(_regions("Linear kernel", plane, two["linear"]), layout={"showlegend": False})},
-        under={"scores": Table("Scores", ["", "Train", "Test", "95% interval"], rows)},
+        side={
+            "linear": replace(_regions("Linear kernel", plane, two["linear"]), layout={"showlegend": False}),
+            "scores": Table("Scores", ["", "Train", "Test", "95% interval"], rows),
+        },
         equation=r"K_\text{linear}(x,z)=x\cdot z \qquad K_\text{RBF}(x,z)=e^{-«gamma»\,\|x-z\|^2} \qquad C=«C»",
         slots={"source": data.source, "n_train": len(data.train), "n_test": n, "one_flower": show(1 / n, ".1%")},
         notices=[*plane.data.notices, *solver_notices(two["linear"]), *solver_notices(two["rbf"])],

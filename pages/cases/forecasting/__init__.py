@@ -46,7 +46,7 @@ SETTINGS = [
     ),
     Choice(
         "split",
-        "Hold out a quarter",
+        "Hold out 25%",
         "chronological",
         _SPLITS,
         help="Only the latest rows test what a forecaster will face.",
@@ -57,7 +57,7 @@ SETTINGS = [
     Number(
         "decay",
         "Weight decay",
-        lambda s: 0.1 if s.tab == "classes" else 1e-3,
+        lambda s: 0.3 if s.tab == "classes" else 1e-3,
         1e-5,
         10,
         log=True,

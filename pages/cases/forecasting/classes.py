@@ -13,7 +13,6 @@ from models.grid import padded
 from models.metrics import accuracy, confusion, exact_interval, kappa, no_information_rate
 from pages.cases.forecasting.common import (
     SHUFFLED,
-    count_unconverged,
     fitted_diagram,
     load_series,
     series_notices,
@@ -64,7 +63,9 @@ def view(s: Values) -> View:
             "interval": "{:.0%} to {:.0%}".format(*exact_interval(int(counts.trace()), len(y))),
             "shown_accuracy": show(right[s.classifier], ".0%"),
         },
-        notices=series_notices(series, count_unconverged(found.networks.values())),
+        notices=series_notices(
+            series, [CLASSIFIER_NAMES[name] for name, fit in found.networks.items() if not fit.converged]
+        ),
         data=lambda: data.columns() | {"y": np.array(LEVELS)[found.y]},
         script=lambda: classes_script(series, s),
     )

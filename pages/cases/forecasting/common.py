@@ -1,6 +1,6 @@
 """The series, and the names and axes that the tabs share."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -75,17 +75,13 @@ def shared_slots(series: Series) -> dict[str, Any]:
     }
 
 
-def series_notices(series: Series, unconverged: int) -> list[str]:
+def series_notices(series: Series, unconverged: Sequence[str]) -> list[str]:
     notices = list(series.data.notices)
     if series.moments[-1] + 1 < len(series.last):
         notices.append("Some rows share a time. An earlier value is that of the last row with an earlier time.")
     if unconverged:
-        notices.append(f"Stopped at {ITERATIONS:,} iterations before converging: {unconverged} of the networks.")
+        notices.append(f"Not converged after {ITERATIONS:,} iterations: {' and '.join(unconverged)}.")
     return notices
-
-
-def count_unconverged(networks: Iterable[TanhFit | None]) -> int:
-    return sum(not network.converged for network in networks if network)
 
 
 def time_axis(data: Dataset, ticks: int = 5) -> Axis:

@@ -15,7 +15,6 @@ from models.scaling import fit_scaler
 from pages.cases.forecasting.common import (
     MODEL_NAMES,
     SHUFFLED,
-    count_unconverged,
     fitted_diagram,
     load_series,
     room_for,
@@ -51,7 +50,8 @@ def view(s: Values) -> View:
     ]
     fills = [["", *(faded(ACCENT, 0.14) if model == s.model else "" for model in fits)]] * len(rows)
     network, limits = fits[s.model].network, room_for(y)
-    notices = series_notices(series, count_unconverged(fit.network for fit in fits.values()))
+    unconverged = [MODEL_NAMES[model] for model, fit in fits.items() if fit.network and not fit.network.converged]
+    notices = series_notices(series, unconverged)
     if beyond := np.count_nonzero((predicted[s.model] < limits[0]) | (predicted[s.model] > limits[1])):
         notices.append(f"{beyond} predictions lie beyond the picture's edge. The scores count them all.")
     return View(
@@ -90,7 +90,7 @@ def _sentence(scores: dict[str, RegressionScores], ahead: int, s: Values) -> str
         return "the " + MODEL_NAMES[model].lower() + " model" * (model == "linear")
 
     best = min(scores, key=lambda model: scores[model].rmse)
-    rows = "the latest quarter" if s.split == "chronological" else "a random quarter"
+    rows = "the latest 25%" if s.split == "chronological" else "a random 25%"
     task = f"Forecasting {ahead} step{'s' * (ahead > 1)} ahead" if ahead else "Nowcasting from same-step predictors"
     own = f"{task}, {named(s.model)} has an RMSE of {scores[s.model].rmse:.3f} on {rows}"
     if best == s.model:
@@ -133,10 +133,10 @@ TAB = Tab(
     ],
     challenges=[
         Challenge(
-            "On the US economy, get the network (4) to an R² of 0.9 on the latest quarter, with no shuffling.",
+            "On the US economy, get the network (4) to an R² of 0.95 on the latest 25%, with no shuffling.",
             start=_ECONOMY,
             free=("own_past", "decay", "lag"),
-            solved=lambda r: r.r2 >= 0.9,
+            solved=lambda r: r.r2 >= 0.95,
             solution={"own_past": True, "decay": 0.1},
             hint="Which of the six does best, and what does it know that the network does not?",
             explanation="The series' own past says more than all four predictors. Weight decay keeps the tanh units "
@@ -145,13 +145,13 @@ TAB = Tab(
     ],
     questions=[
         Question(
-            "On the US economy, a random quarter of the rows is held out in place of the latest. The network's R²…",
+            "On the US economy, a random 25% of the rows is held out in place of the latest. The network's R²…",
             ("falls", "hardly changes", "rises a lot"),
             answer=2,
-            before=_ECONOMY,
+            before=_ECONOMY | {"model": "1"},
             after={"split": "random"},
-            holds=lambda before, after: after.r2 > max(0.9, before.r2 + 0.3),
-            explanation="The network is no better. It now fills gaps between months that it has seen.",
+            holds=lambda before, after: after.r2 > before.r2 + 0.5,
+            explanation="The network is no better. It is now asked about years that it has already seen.",
         )
     ],
 )

@@ -38,7 +38,7 @@ def view(s: Values) -> View:
             Axis("Held-out R²: each seed, and the median", (R2_RANGE[0] - 0.15, R2_RANGE[1] + 0.25)),
             layers,
         ),
-        sentence=f"The median R² is {random} on a random split, {chronological} on the latest quarter and {rolling} "
+        sentence=f"The median R² is {random} on a random split, {chronological} on the latest 25% and {rolling} "
         f"from rolling origins. Each value has a correlation of {show(memory[0], '.3f')} with the one before it.",
         readouts=[
             *(
@@ -55,7 +55,7 @@ def view(s: Values) -> View:
             "worst_seed": show(found.r2[1].min(), "z.2f"),
             "best_seed": show(found.r2[1].max(), "z.2f"),
         },
-        notices=series_notices(series, found.unconverged),
+        notices=series_notices(series, [f"{found.unconverged} of the fits"] if found.unconverged else []),
         data=data,
         script=lambda: splits_script(series, s),
     )

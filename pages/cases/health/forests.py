@@ -39,7 +39,7 @@ def bagging_view(s: Values) -> View:
     notes, rule = [show(end, ".1%") for end in ends], Rule(x=baseline(data))
     return View(
         Figure(f"Bagged trees · {data.source}", Axis("Trees", (1, s.trees)), ACCURACY, [baseline_rule(data), *layers]),
-        sentence=f"{len(trees)} trees get {ends[0]:.1%} of their own training rows right, but {ends[1]:.1%} out of bag "
+        sentence=f"{len(trees)} trees get {ends[0]:.1%} of their own training rows right, {ends[1]:.1%} out of bag "
         f"and {ends[2]:.1%} on the test rows. Always naming the commoner class gets {baseline(data):.1%}.",
         readouts=[
             Readout("resubstitution_accuracy", "Resubstitution", ends[0], ".1%"),
@@ -78,16 +78,17 @@ def forest_view(s: Values) -> View:
     weights = getattr(chosen, s.importance)
     top, best = np.argsort(-weights, kind="stable")[:TOP], float(found.out_of_bag.max())
     names = [shorten(data.features[feature], 24) for feature in top]
+    leaders = names[: min(2, np.count_nonzero(weights > 0))]
     return View(
         _importance_figure(data, names, weights[top], s.importance),
         sentence=f"Trying {chosen.features} of {found.tried[-1]} columns at each split is best out of bag "
         f"({best:.1%}), and gets {chosen.test_accuracy:.1%} of the test rows right. By {s.importance}, that forest "
-        f"leans most on {' and '.join(names[:2])}.",
+        f"leans most on {' and '.join(leaders) or 'no feature at all'}.",
         readouts=[
             Readout("best_features", "Best per split", chosen.features),
             Readout("oob_accuracy", "Out of bag", best, ".1%"),
             Readout("test_accuracy", "Test", chosen.test_accuracy, ".1%"),
-            Readout("top_feature", "Top feature", data.features[top[0]]),
+            Readout("top_feature", "Top feature", data.features[top[0]] if leaders else None),
             baseline_readout(data),
         ],
         side={"features": curve},
