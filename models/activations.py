@@ -88,7 +88,7 @@ ACTIVATIONS = {
     "threshold": Activation(THRESHOLD, "Threshold", r"[z > 0]", "0", smooth=False),
     "linear": Activation(LINEAR, "Linear", "z", "1"),
     "sigmoid": Activation(SIGMOID, "Sigmoid", r"\frac{1}{1 + e^{-z}}", r"f(z)\,(1 - f(z))"),
-    "tanh": Activation(TANH, "Tanh", r"\tanh z", r"1 - \tanh^2 z"),
+    "tanh": Activation(TANH, "Tanh", r"\tanh\,z", r"1 - \tanh^2 z"),
     "gaussian": Activation(GAUSSIAN, "Gaussian", r"e^{-z^2}", r"-2z\,e^{-z^2}"),
     "relu": Activation(RELU, "ReLU", r"\max(0, z)", r"[z > 0]", smooth=False, rectifier=True),
     "leaky_relu": Activation(

@@ -16,7 +16,7 @@ function withChip(link, type) {
   const [width, height] = [textWidth(text, type) + 10, (text.split("\n").length * type * 1.25 + 5) * magnification()];
   const crown = target.y - target.size / 2;
   const ends = isBias ? [target.x, crown - 12 - height / 2, target.x, crown] : link.ends;
-  const [x, y] = isBias ? ends : along(link, gap.values.length > 1 ? 0.32 : 0.42, true);
+  const [x, y] = isBias ? ends : along(link, link.source.y === target.y ? 0.5 : gap.values.length > 1 ? 0.35 : 0.42, true);
   return { ...link, ends, chip: { text, x, y, width, height } };
 }
 
@@ -25,7 +25,7 @@ function arrange({ columns, edges }, to) {
   const [width, height] = [to.right - to.left, to.bottom - to.top];
   // With numbers written on the edges, each unit has its bias above it, where the number cannot meet another.
   const annotated = edges.some(({ texts }) => texts.length);
-  const type = width < 480 ? 10.5 : annotated && width / columns.length > 220 * zoom ? 14 : 12;
+  const type = annotated ? Math.min(width / columns.length / 13 / zoom, 14) : width < 480 ? 10.5 : 12;
   const steppers = columns.some(({ more, fewer }) => more || fewer);
   const [top, foot] = [to.top + (steppers ? 46 : 24) * zoom, to.bottom - (annotated ? -8 : 30) * zoom];
   const widest = (column) => Math.max(0, ...column.units.map(({ label }) => textWidth(label, type)));
@@ -62,7 +62,7 @@ function arrange({ columns, edges }, to) {
     );
   });
 
-  const radius = Math.min(10 * zoom, spacing / 4.4);
+  const radius = Math.min(10 * zoom, spacing / 4 - 3);
   const buttons = places.flatMap(({ column, x }) =>
     column.more || column.fewer
       ? [["−", column.fewer, -1, "Remove a unit"], ["+", column.more, 1, "Add a unit"]].map(([sign, click, side, name]) => ({

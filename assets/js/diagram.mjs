@@ -59,7 +59,7 @@ function paintNode(context, layer, node, { type }, hovered) {
     shape(context, x, y, size, size, size / 2, "@paper");
     shape(context, x, y, size, size, size / 2, column.lit ? "@accent/0.1" : "@ink/0.04", outline, hovered || column.lit ? 2.5 : 1.5);
   }
-  if (unit.text && size > 22) write(context, unit.text, x, y, Math.min(type, size / 3.2), "@ink", { most: size - 6 });
+  if (unit.text && size > 22) write(context, unit.text, x, y, Math.min(type, size / 3), "@ink", { most: size - 6 });
   const under = [index ? unit.label : "", unit.caption].filter(Boolean);
   under.forEach((text, line) => {
     const down = y + size / 2 + (type - 1 + 1.25 * type * line) * magnification();

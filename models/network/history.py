@@ -20,6 +20,7 @@ from models.scaling import Scaler, fit_scaler
 
 BLOWN_UP = 1e6  # a training loss past this has diverged: an untrained network's is about 1
 BUDGET = 10e6  # in the units of `epoch_cost`
+UNIT_COSTS = {"gelu": 0.022, "elu": 0.015, "gaussian": 0.009}  # these call the C library for one number at a time
 KEPT_NUMBERS = 150_000  # a run with no more parameters × epochs than this keeps θ for every epoch
 
 
@@ -93,7 +94,8 @@ def epoch_cost(data: Dataset, plan: Plan) -> float:
     """Roughly the microseconds that an epoch takes, counted from sizes so that every server agrees."""
     architecture, n = architecture_for(data, plan), len(data.train)
     per_step = 0.2 + 0.4 * len(architecture.sizes) + 0.002 * architecture.n_parameters
-    per_row = 0.012 + 0.0055 * sum(architecture.sizes[1:]) + 0.00005 * architecture.flops
+    per_unit = UNIT_COSTS.get(plan.activation, 0.004) + 0.003 * (plan.batch_norm + (plan.recipe.dropout > 0))
+    per_row = 0.012 + per_unit * sum(architecture.sizes[1:]) + 0.00005 * architecture.flops
     return math.ceil(n / plan.recipe.batch_size) * per_step + (2 * n + len(data.validation)) * per_row
 
 

@@ -88,7 +88,7 @@ def test_a_threshold_passes_no_gradient_back(view):
 
 def test_the_corners_are_explained(view):
     runaway = view(PATH, **PRESETS["Too large a step"])
-    assert "diverged" in runaway.sentence and runaway.main.stamp.startswith("Diverged")
+    assert "diverged" in runaway.sentence and "Diverged" in runaway.main.title and runaway.last_step >= 2
     assert "Lower the rate" in view(PATH, rate=10).sentence
     assert "no hidden layer" in view(PATH, layers=0).sentence
     blind = view(PATH, use_x1=False, use_x2=False)
@@ -107,6 +107,7 @@ def test_dead_relus_are_those_that_no_longer_learn(view):
 def test_the_other_presets_show_what_they_say(readouts):
     assert readouts(PATH, **PRESETS["Three cuts make a ring"]).test_accuracy >= 0.95
     assert readouts(PATH, **PRESETS["Three species"]).test_accuracy >= 0.9
+    assert readouts(PATH, **PRESETS["Folded from flat pieces"]).test_r2 > 0.75
     assert readouts(PATH, **PRESETS["Ripples"]).test_r2 > 0.8
     assert readouts(PATH, **PRESETS["Weigh a penguin"]).test_r2 > 0.7
     assert readouts(PATH, tab="regression").test_r2 > 0.75

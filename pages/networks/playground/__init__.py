@@ -24,7 +24,7 @@ VALIDATION_SHARE = 0.2  # held out with or without early stopping, so that the s
 
 _terrain = stage(terrain)
 _train = job(
-    train, "Training", when=lambda data, plan: bool(plan.features) and plan.epochs * epoch_cost(data, plan) > 70_000
+    train, "Training", when=lambda data, plan: bool(plan.features) and plan.epochs * epoch_cost(data, plan) > 55_000
 )
 
 
@@ -69,6 +69,15 @@ def _view(s: Values, plane: Plane, panels: Callable[[Snapshot, str], dict[str, A
 @drawable
 def network(s: Values) -> View:
     plane = load_plane(s, VALIDATION_SHARE)
+    if s.data == "drawn":  # only the main picture can be drawn on, and it must not vanish under the pen
+        return _view(
+            s,
+            plane,
+            lambda shot, stamp: {
+                "main": pictures.decision(plane, shot, stamp),
+                "side": {"diagram": pictures.diagram(plane, shot, ""), "loss": pictures.loss_curves(shot)},
+            },
+        )
     return _view(
         s,
         plane,

@@ -54,7 +54,7 @@ NETWORK: dict[str, Any] = {
         ),
         Preset(
             "Too large a step",
-            {"activation": "leaky_relu", "optimizer": "sgd", "rate": 10},
+            {"activation": "leaky_relu", "optimizer": "sgd", "rate": 10, "batch": 2000},
             "Each step overshoots further than the last, until the weights run away.",
         ),
     ],
@@ -114,7 +114,7 @@ SURFACE: dict[str, Any] = {
         Preset(
             "Five classes",
             {"data": "blobs", "classes": 5, "view": "3d", "epochs": 50},
-            "A plateau for each class, with valleys where two are equally likely.",
+            "A hill for each class, with valleys where two are equally likely.",
         ),
     ],
     "challenges": [
@@ -134,7 +134,7 @@ REGRESSION: dict[str, Any] = {
     "presets": [
         Preset(
             "Folded from flat pieces",
-            {"terrain": "saddle", "activation": "relu", "layers": 1, "units": 4, "view": "3d"},
+            {"terrain": "saddle", "activation": "relu", "layers": 1, "view": "3d"},
             "Each ReLU adds one crease to a flat sheet.",
         ),
         Preset(

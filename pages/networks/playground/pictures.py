@@ -13,6 +13,7 @@ from components.colors import (
     SIGNED_SOLID,
     TRAIN_COLOR,
     VALIDATION_COLOR,
+    VIRIDIS,
     ColorScale,
     class_symbol,
     evenly,
@@ -66,7 +67,7 @@ def diagram(plane: Plane, shot: Snapshot, stamp: str) -> Figure:
         columns.append(Column(f"Layer {layer}", units, maps=maps, fewer=fewer, more=more, centre=centre, reach=reach))
     columns.append(_outputs(shot, output))
     picture = Diagram(columns, edges_of(shot.network), dots=_dots(data, grid))
-    return diagram_figure(f"What each unit outputs, at epoch {shot.epoch}", picture, stamp=stamp, weight=2)
+    return diagram_figure(f"Each unit at epoch {shot.epoch}" + f". {stamp}" * bool(stamp), picture, weight=2)
 
 
 def without_inputs(plane: Plane, plan: Plan) -> Figure:
@@ -120,14 +121,12 @@ def decision(plane: Plane, shot: Snapshot, stamp: str, *, small: bool = False) -
         shade = Field((lead + 1) / 2, grid.x_range, grid.y_range, scale)
     points = data_points(data, (6.0 if len(data.y) <= 600 else 4.0) if small else None)
     layers = [shade, boundary(grid, surface, width=2), *points]
-    return plane_figure(
-        "The decision", plane, layers, bare=small, stamp="" if small else stamp, weight=1.5 if small else 1
-    )
+    return plane_figure("The decision", plane, layers, bare=small, stamp=stamp, weight=1.5 if small else 1)
 
 
 def decision_scene(plane: Plane, shot: Snapshot, stamp: str) -> Scene:
-    height = "Lead over the runner-up" if len(plane.data.classes) > 2 else "2P − 1"
-    return surface_scene("The decision", plane, np.tanh(shot.surface(plane.grid) / 2), 1, height, stamp=stamp)
+    height = "Log-odds against the runner-up" if len(plane.data.classes) > 2 else "Log-odds"
+    return surface_scene("The log-odds, cut off at ±10", plane, shot.surface(plane.grid), 10, height, stamp=stamp)
 
 
 def _height_scale(shot: Snapshot) -> ColorScale:
@@ -163,10 +162,16 @@ def heights_scene(plane: Plane, shot: Snapshot, stamp: str) -> Scene:
     z = Axis(data.target, padded(data.y, 0.25))
     surface = np.clip(shot.history.encoding.target.inverse(shot.surface(grid)), *padded(data.y, 0.25))
     traces = [
-        surface_trace(grid.x, grid.y, surface.astype(np.float32), replace(_height_scale(shot), bar=False), opacity=0.9),
+        surface_trace(
+            grid.x,
+            grid.y,
+            surface.astype(np.float32),
+            replace(_height_scale(shot), stops=VIRIDIS, bar=False),
+            opacity=0.9,
+        ),
         dots_trace(data.train.X[:, 0], data.train.X[:, 1], data.train.y, "@ink", size=2, name="Training"),
     ]
-    return Scene("The prediction", *plane_axes(plane), z, traces, stamp=stamp)
+    return Scene("The prediction", *plane_axes(plane), z, traces, eye=(1.6, -1.85, 1.1), stamp=stamp)
 
 
 def loss_curves(shot: Snapshot) -> Figure:
@@ -196,4 +201,5 @@ def _curves(title: str, shot: Snapshot, values: Floats, axis: Axis) -> Figure:
     if history.stops_early:
         layers.append(Rule(x=history.last_epoch, color=MUTED, label="Kept"))
     layers.append(Rule(x=shot.epoch, color=ACCENT, dash="solid"))
-    return Figure(title, Axis("Epoch", (0, 1.01 * end)), axis, layers)
+    layers.append(Points([shot.epoch] * 2, values[shot.epoch], [TRAIN_COLOR, VALIDATION_COLOR], size=7, hover=False))
+    return Figure(title, Axis("Epoch", (-0.02 * end, 1.02 * end)), axis, layers)

@@ -14,7 +14,7 @@ from models.network.snapshot import Snapshot
 
 OUTPUTS = {
     "linear": r"\tfrac12(\hat y-y)^2",
-    "sigmoid": r"-\ln P(y)",
+    "sigmoid": r"-\ln\,P(y)",
     "softmax": r"-\ln \operatorname{softmax}(z)_y",
 }
 STEPS = {"sgd": "g", "momentum": "v", "rmsprop": r"g/\sqrt{s}", "adam": r"\hat v/\sqrt{\hat s}"}
@@ -28,7 +28,7 @@ def equation(shot: Snapshot) -> str:
     parts.append(rf"L=\operatorname{{mean}}\,[{OUTPUTS[shot.network.architecture.output]}]=«train_loss»")
     pull = r"+«decay»\,\operatorname{sign}w" if recipe.l1 else r"+«decay»\,w" if recipe.l2 else ""
     step = rf"w\leftarrow w-«rate»\,{STEPS[recipe.optimizer]}"
-    return r"\qquad ".join([*parts, step + (rf",\ g=\nabla L{pull}" if pull else "")])
+    return r"\qquad ".join([*parts, step + rf",\ g=\nabla L{pull}"])
 
 
 def stamp(shot: Snapshot) -> str:
