@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from components.colors import INK, MUTED, PAPER, ColorScale, faded, series_color
+from components.colors import FAINT, INK, MUTED, PAPER, ColorScale, faded, series_color
 from components.figures import Axis, Click, Figure, Scene, dots_trace, path_trace, surface_trace
 from components.layers import Boxes, Labels, Layer, Lines, Points, Rule
 from models.activations import ACTIVATIONS
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from services.view import show
 
 # In the order of their mean slopes, so that the surface rises from front to back
@@ -34,7 +34,7 @@ _SET_DEPTH = Click(x="depth")
 
 @dataclass(frozen=True)
 class Curve:
-    depths: Floats
+    depths: Ints
     left: Floats  # the share of the gradient that reaches the input; NaN until it is known
 
     @property
@@ -99,16 +99,25 @@ def attenuation_scene(title: str, curves: Mapping[str, Curve], chosen: str, dept
     heights = np.array([np.interp(depths, curves[key].depths, curves[key].heights) for key in COLORS])
     edges = np.repeat(np.arange(len(COLORS)), 2) + np.tile([-0.49, 0.49], len(COLORS))
     level = -ZERO / (HIGHEST - ZERO)
-    stops = [(0, "#171a4a"), (0.35, "#2456b3"), (0.6, "#35a5d6"), (level, "#f5f1dc"), (0.87, "#f39a3b"), (1, "#c2213c")]
+    stops = [
+        (0, FAINT),
+        (0.06, "#171a4a"),
+        (0.35, "#2456b3"),
+        (0.6, "#35a5d6"),
+        (level, "#f5f1dc"),
+        (0.87, "#f39a3b"),
+        (1, "#c2213c"),
+    ]
     scale = ColorScale(stops, ZERO, HIGHEST)
     traces = [surface_trace(depths, edges, np.repeat(heights, 2, axis=0), scale, hoverinfo="x+z")]
     for row, key in enumerate(COLORS):
         color, width = (_CHOSEN, 8) if key == chosen else ("rgba(20,24,42,0.45)", 2)
         traces.append(path_trace(depths, np.full(len(depths), row), heights[row] + 0.4, color, width=width))
     row, (_, height) = list(COLORS).index(chosen), _at(curves[chosen], depth)
-    traces.append(dots_trace([depth], [row], [height + 0.8], _CHOSEN, size=7))
+    if not np.isnan(height):  # Plotly never shows a marker that began without a place
+        traces.append(dots_trace([depth], [row], [height + 0.8], _CHOSEN, size=7))
     if heights[0, -1] == ZERO:
-        words = {"mode": "text", "text": ["Exactly zero"], "textposition": "top left", "textfont": {"color": "#ffffff"}}
+        words = {"mode": "text", "text": ["Exactly zero"], "textposition": "top left", "textfont": {"color": INK}}
         traces.append(dots_trace([38], [0.3], [ZERO + 1], INK) | words)
     names = {float(row): ACTIVATIONS[key].title for row, key in enumerate(COLORS)}
     return Scene(
@@ -117,7 +126,7 @@ def attenuation_scene(title: str, curves: Mapping[str, Curve], chosen: str, dept
         Axis("", (-0.6, len(COLORS) - 0.4), ticks=names, grid=False),
         Axis("log₁₀ of what is left", (ZERO - 1, HIGHEST + 1), ticks={ZERO: "−∞"} | {d: show(d) for d in _DECADES}),
         traces,
-        eye=(1.85, -1.0, 0.8),
+        eye=(1.95, -1.1, 0.8),
         aspect=(1.2, 1.45, 0.85),
         click=_SET_DEPTH,
     )

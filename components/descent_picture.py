@@ -86,10 +86,10 @@ def paths_figure(
         trail, lost = runner.trail(terrain), runner.run.diverged_at is not None
         w1, w2 = trail.T.astype(np.float32)
         color = faded(runner.color, 0.5) if lost else runner.color
-        trails, width = (broad, 4.0) if runner.broad and not lost else (narrow, 1.75)
-        trails.append(Lines(w1, w2, color, width=width, hover=False))
+        trails, width = (broad, 6) if runner.broad and not lost else (narrow, 2)
+        trails.append(Lines(w1, w2, faded(color, 0.45) if trails is broad else color, width=width, hover=False))
         if len(trail) <= _MOST_DOTS + 1:
-            trails.append(Points(w1, w2, color, size=width + 3, notes=runner.name))
+            trails.append(Points(w1, w2, color, size=4.5, notes=runner.name))
         here = slice(-1, None) if len(trail) > runner.step else slice(0)
         heads.append(Points(w1[here], w2[here], PAPER, symbol=runner.symbol, size=15, hover=False))
         heads.append(Points(w1[here], w2[here], runner.color, symbol=runner.symbol, size=11, name=runner.name))
@@ -136,7 +136,7 @@ def _draped(terrain: Terrain, runner: Runner) -> list[Trace]:
     here = slice(-1, None) if len(trail) > runner.step else slice(0)
     return [
         path_trace(
-            x, y, z, runner.color, width=3 if runner.run.diverged_at else 8 if runner.broad else 5, name=runner.name
+            x, y, z, runner.color, width=3 if runner.run.diverged_at else 6 if runner.broad else 4.5, name=runner.name
         ),
         dots_trace(x[here], y[here], z[here] + lift, runner.color, size=6),
     ]

@@ -156,6 +156,7 @@ def surface_trace(x: ArrayLike, y: ArrayLike, z: ArrayLike, scale: ColorScale, *
         "x": x,
         "y": y,
         "z": z,
+        "visible": bool(np.isfinite(z).any()),  # a surface without any height breaks Plotly's scene for good
         "lighting": {"ambient": 0.85, "diffuse": 0.35, "specular": 0.05},
         "contours": {axis: {"highlight": False} for axis in "xyz"},
         "hoverinfo": "x+y+z",

@@ -20,11 +20,14 @@ _BRIGHT_TO_DARK = sequential.Viridis[::-1]
 
 
 def error_scale(errors: Floats, classes: int, title: str = "CV error", colors: Sequence[str] = ()) -> ColorScale:
-    """From the lowest error to that of guessing. Most colours go to the low errors, where the choice is made."""
-    colors, high = colors or _BRIGHT_TO_DARK, 1 - 1 / classes
-    lowest = np.fmin.reduce(errors, axis=None, initial=1) if np.isfinite(errors).any() else 0
-    stops = [((index / (len(colors) - 1)) ** 2, color) for index, color in enumerate(colors)]
-    return ColorScale(stops, min(math.floor(100 * lowest) / 100, high - 0.1), high, title, bar=True, format=".0%")
+    """From the lowest error to just above most others, so that a few hopeless cells do not flatten the valley."""
+    colors, guessing = colors or _BRIGHT_TO_DARK, 1 - 1 / classes
+    scored = errors[np.isfinite(errors)]
+    lowest, usual = np.quantile(scored, [0, 0.85]) if scored.size else (0, guessing)
+    low = math.floor(100 * lowest) / 100
+    high = max(min(math.ceil(50 * (usual + (usual - low) / 4)) / 50, guessing), low + 0.05)
+    stops = [((index / (len(colors) - 1)) ** 1.3, color) for index, color in enumerate(colors)]
+    return ColorScale(stops, low, high, title, bar=True, format=".0%")
 
 
 def count_scale(most: float, title: str) -> ColorScale:
@@ -127,8 +130,9 @@ def landscape_scene(
             dots_trace(Cs[rows], gammas[columns], values[cells] + 0.01 * scale.high, MARK, size=size, name=name)
         )
     top = max(scale.high, np.nan_to_num(values).max())
-    height = Axis(scale.title, (0.001 * top, 1.08 * top), format=scale.format)  # a tick at 0 would touch γ's
-    more = {"eye": (1.7, 1.05, 1.05)} | more  # from the corner of large C and γ, up the valley's open side
+    room = 0.08 * (top - scale.low)
+    height = Axis(scale.title, (scale.low - room, top + room), format=scale.format)
+    more = {"eye": (1.85, 1.2, 1.15)} | more  # from the corner of large C and γ, up the valley's open side
     x, y = _axis("Penalty C", Cs, 5, grid=True), _axis("Kernel γ", gammas, 5, grid=True)
     return Scene(title, x, y, height, [*traces, *extra], **more)
 

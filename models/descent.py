@@ -1,4 +1,4 @@
-"""Running an optimizer down a loss surface, and what becomes of the run."""
+"""Running an optimizer down a loss surface, and telling what becomes of the run."""
 
 import math
 from dataclasses import dataclass

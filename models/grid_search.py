@@ -104,7 +104,7 @@ def search_grid(
     budget, paths = SEARCH_BUDGET, len(gammas) * len(folds)
     for done, (column, fold) in enumerate(np.ndindex(*shape[1:])):
         allowance = min(4 * budget // (paths - done), budget)  # some γ need far more than an even share
-        for row, (score, work) in enumerate(_raise_C(*prepared[fold], Cs, gammas[column], allowance)):
+        for row, (score, work) in enumerate(_raise_C(*prepared[fold], Cs, float(gammas[column]), allowance)):
             scores[:, row, column, fold] = score
             solved += work > 0
             budget -= work

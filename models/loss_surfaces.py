@@ -51,8 +51,9 @@ def loss_and_gradient(surface: Surface, w1: float, w2: float) -> tuple[float, fl
     if kind == PLATEAU:
         fall = -(w1 * w1 + w2 * w2) / 4
         return -4 * math.expm1(fall), 2 * w1 * math.exp(fall), 2 * w2 * math.exp(fall)
-    ripples = math.sin(w1) ** 2 + math.sin(w2) ** 2
-    return (w1 * w1 + w2 * w2) / 10 + ripples, w1 / 5 + math.sin(2 * w1), w2 / 5 + math.sin(2 * w2)
+    sin1, sin2 = math.sin(w1), math.sin(w2)
+    loss = (w1 * w1 + w2 * w2) / 10 + sin1 * sin1 + sin2 * sin2
+    return loss, w1 / 5 + 2 * sin1 * math.cos(w1), w2 / 5 + 2 * sin2 * math.cos(w2)
 
 
 @compiled(SURFACE, VECTOR, VECTOR)

@@ -58,3 +58,10 @@ def test_dragging_the_neurons_input_moves_it_onto_the_flat_end(page):
     page.point_at(5, 0.9).release().perform()
     page.until("location.search.includes('x=')")
     assert float(page.ready().readouts()["slope"]) == pytest.approx(0.0066, abs=5e-4)
+
+
+@pytest.mark.parametrize("address", ["/svm/landscape?seed=41", "/networks/activations?width=200&depth=50"])
+def test_a_surface_that_a_job_fills_in_from_nothing_ends_up_drawn(page, address):
+    page.open(f"{address}&view=3d")
+    page.until("document.querySelector('[data-panel=main] .js-plotly-plot')?.data?.[0].visible")
+    assert page.errors() == []

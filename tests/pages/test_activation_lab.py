@@ -23,7 +23,7 @@ def test_the_mean_field_estimate_ranks_relu_below_tanh(readouts):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_relu_keeps_its_gradient_only_with_he_weights_and_a_sigmoid_never_does(readouts, seed):
+def test_relu_keeps_its_gradient_only_with_he_weights_and_a_sigmoid_with_neither(readouts, seed):
     def measured(activation, init):
         return readouts(PATH, activation=activation, init=init, depth=30, seed=seed, way="bound").measured
 

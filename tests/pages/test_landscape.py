@@ -74,3 +74,8 @@ def test_values_copied_by_hand_go_stale_when_the_scaling_changes(readouts):
     assert (tuned.best_C, tuned.best_gamma) == (16, 0.5)  # the values that the preset copies
     copied, retuned = readouts(PATH, scale="minmax", cell="chosen", C=16, gamma=0.5), readouts(PATH, scale="minmax")
     assert copied.cell_cv_error > retuned.cell_cv_error + 0.04 and copied.test_error > retuned.test_error + 0.02
+
+
+def test_a_floor_of_zero_errors_lies_inside_the_scene(view):
+    scene = view(PATH, data="blobs", noise=0, n=60, size=3).main.solid()
+    assert scene.z.range[0] < scene.traces[0]["z"].min() == 0

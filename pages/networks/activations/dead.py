@@ -38,8 +38,8 @@ def view(s: Values) -> View:
             "layers": _layers_figure(activity.dead.mean(axis=1)),
         },
         equation=r"z=w\cdot a+(«start_bias»)\qquad "
-        r"\frac{\partial L}{\partial w}=\frac{\partial L}{\partial f}\,f'(z)\,a"
-        r"\qquad \text{dead: } f'(z)=0 \text{ for every input}",
+        r"\frac{\partial L}{\partial w}=\frac{\partial L}{\partial f}\,f′(z)\,a"
+        r"\qquad \text{dead: } f′(z)=0 \text{ for every input}",
         slots={"n_inputs": INPUTS, "n_width": WIDTH, "n_units": activity.dead.size, "n_dead": int(activity.dead.sum())},
         data=lambda: {
             "layer": layer,
@@ -56,7 +56,7 @@ def _units_figure(activity: Activity) -> Figure:
     y, x = np.indices((layers, width)).reshape(2, -1) + 1
     firing, dead = activity.firing.ravel(), activity.dead.ravel()
     fills = [
-        faded(BAD, 0.1) if gone else faded(ACCENT, round(0.12 + 0.88 * share**0.5, 1))
+        faded(BAD, 0.1) if gone else faded(ACCENT, round(0.12 + 0.88 * float(share) ** 0.5, 1))
         for share, gone in zip(firing, dead, strict=True)
     ]
     notes = [

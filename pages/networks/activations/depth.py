@@ -54,8 +54,8 @@ def view(s: Values) -> View:
             "layers": layers_figure(np.nan_to_num(sizes, nan=1), COLORS[s.activation], typical),
             "slope": _slope_figure(s, largest, typical),
         },
-        equation=r"(\max|f'|)^{«depth»}=«max_slope»^{«depth»}=«bound»"
-        r"\qquad (\mathrm{E}|f'|)^{«depth»}=«mean_slope»^{«depth»}=«mean_field»",
+        equation=r"(\max\lvert f′\rvert)^{«depth»}=«max_slope»^{«depth»}=«bound»"
+        r"\qquad (\mathrm{E}\lvert f′\rvert)^{«depth»}=«mean_slope»^{«depth»}=«mean_field»",
         slots={
             "max_slope": largest,
             "mean_slope": typical,

@@ -40,7 +40,7 @@ def view(s: Values) -> View:
             Readout("weight_gradient", "∂a/∂w", slope * s.x),
         ],
         side={"gallery": _gallery(s.activation, s.leak)},
-        equation=rf"f(z)={activation.formula}\qquad f'(z)={activation.derivative_formula}"
+        equation=rf"f(z)={activation.formula}\qquad f′(z)={activation.derivative_formula}"
         r"\qquad z=wx+b=«z»",
         slots={"z": z, "flat": FLAT, "max_slope": steepest(s.activation, s.leak), "input_gradient": slope * s.weight},
         data=lambda: {"x": xs, "z": s.weight * xs + s.bias, "output": outputs, "slope": slopes},

@@ -82,7 +82,7 @@ def view(s: Values) -> View:
 
 def _strength(runs: StabilityMap, first_loss: float) -> Floats:
     """From 0 to 1, by the decades that the loss has fallen. The root gives the first few of them room."""
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         decades = np.nan_to_num(np.log10(first_loss / runs.final_loss))
     return np.where(runs.fate == DIVERGING, 0.4, np.sqrt(np.clip(decades / _MOST_DECADES, 0, 1)))
 
@@ -112,7 +112,7 @@ def _figure(s: Values, runs: StabilityMap, first_loss: float, curvature: float) 
     layers.append(Handle(s.eta_momentum, s.beta, ("eta_momentum", "beta"), INK))
     x = Axis("Rate η", ETA_RANGE, log=True, grid=False)
     y = Axis("Momentum β", (-0.01, 1), grid=False)
-    title = "Click a run. The deeper the colour, the lower its final loss"
+    title = "Click a run. The stronger the colour, the lower its final loss"
     return Figure(title, x, y, layers, click=Click("eta_momentum", "beta"))
 
 

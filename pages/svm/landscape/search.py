@@ -109,15 +109,15 @@ def _marks(landscape: Landscape, paths: Paths, spent: int) -> list[Layer]:
 
 
 def _traces(landscape: Landscape, paths: Paths, spent: int) -> list[Trace]:
-    traces = []
+    traces, lift = [], 0.015 * np.nan_to_num(landscape.error).max()
     for index, (key, path) in enumerate(paths.items()):
         rows, columns = path.cells[:spent].T
-        place = landscape.Cs[rows], landscape.gammas[columns], landscape.error[rows, columns] + 0.012 * (index + 1)
+        place = landscape.Cs[rows], landscape.gammas[columns], landscape.error[rows, columns] + lift * (index + 1)
         traces.append(dots_trace(*place, series_color(index), size=4.5, symbol=class_symbol(index), name=NAMES[key]))
     rows, columns = paths["in_turn"].cells[:spent].T
     x, y, z = (
         np.insert(each, min(len(landscape.Cs), spent), np.nan)
-        for each in (landscape.Cs[rows], landscape.gammas[columns], landscape.error[rows, columns] + 0.012)
+        for each in (landscape.Cs[rows], landscape.gammas[columns], landscape.error[rows, columns] + lift)
     )
     return [*traces, path_trace(x, y, z, series_color(0))]
 

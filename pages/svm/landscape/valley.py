@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from components.colors import ColorScale
+from components.colors import INK, ColorScale
 from components.drawable import drawable
 from components.figures import Click, Figure, Scene, path_trace
 from components.landscape import (
-    DARK,
     along_C_figure,
     cell_frame,
     count_scale,
@@ -54,13 +53,14 @@ def view(s: Values) -> View:
 
     def flat() -> Figure:
         frame = cell_frame(landscape, cell) if cell else []
-        small = {"numbers": False, "layout": {"showlegend": False}} if drawing and boundary else {}
+        small: dict[str, Any] = {"numbers": False, "layout": {"showlegend": False}} if drawing and boundary else {}
         return landscape_figure(title, landscape, values, scale, frame, click=_PICK, **small)
 
     def solid() -> Scene:
         C, gamma = landscape.at(cell or (0, 0))
         foot = values[cell] if cell else np.nan
-        pin = path_trace([C, C], [gamma, gamma], [foot, foot + 0.3 * scale.high], DARK, width=6)
+        head = foot + 0.4 * (np.fmax.reduce(values, axis=None, initial=scale.high) - scale.low)
+        pin = path_trace([C, C], [gamma, gamma], [foot, head], INK, width=6)
         return landscape_scene(title, landscape, values, scale, [pin], click=_PICK)
 
     main: Panel | Twin = boundary if drawing and boundary else Twin(flat, solid)
