@@ -2,14 +2,10 @@
 
 import argparse
 import importlib
-import os
 import pkgutil
-import tempfile
 from pathlib import Path
 
-from scripts.serving import COMPILED
-from services.config import Config
-from services.process import prepare_process
+from scripts.serving import app_in_this_process
 
 
 def main() -> None:
@@ -19,10 +15,7 @@ def main() -> None:
     names = parser.parse_args().names or known
     if unknown := set(names) - set(known):
         parser.error(f"no such suite: {', '.join(unknown)}")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        os.environ["GLASSBOX_HOME"] = home
-        os.environ.setdefault("NUMBA_CACHE_DIR", str(COMPILED))
-        prepare_process(Config.from_environment())
+    with app_in_this_process():
         print("| Work | Baseline | Glassbox | Result | Target | Met |\n| --- | --- | --- | --- | --- | --- |")
         for name in names:
             for row in importlib.import_module(f"benchmarks.suites.{name}").rows():

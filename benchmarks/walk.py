@@ -13,7 +13,8 @@ from urllib.parse import urlencode
 from benchmarks.stopwatch import opened
 from benchmarks.table import duration
 from scripts.corners import Corner, corners
-from scripts.serving import chromium, serving
+from scripts.serving import app_in_this_process, chromium, serving
+from services.lab import all_labs
 
 # The control is held, as in a drag, so that a job is named and not started.
 _MOVE = """async ([start, change]) => {
@@ -50,10 +51,6 @@ class Wait:
 
 def all_corners(paths: Sequence[str] = ()) -> list[Corner]:
     """On a seed drawn anew, which nothing can have been tuned to."""
-    import pages
-    from services.lab import all_labs
-
-    pages.load_labs()
     seed = random.randrange(1000, 9000)
     labs = [lab for lab in all_labs() if not paths or lab.path in paths]
     return [corner for lab in labs for tab in lab.tabs for corner in corners(lab, tab.key, seed)]
@@ -93,7 +90,8 @@ def main() -> None:
     parser.add_argument("--only", choices=("page", "export"))
     parser.add_argument("--top", type=int, default=25, help="how many of the slowest to list")
     arguments = parser.parse_args()
-    ends = all_corners(arguments.labs)
+    with app_in_this_process():
+        ends = all_corners(arguments.labs)
     for name, walk in (("page", in_the_page), ("export", through_the_export)):
         if arguments.only in (None, name):
             waits = sorted(walk(ends), key=lambda wait: -wait.seconds)

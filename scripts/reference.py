@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from scripts.serving import app_in_this_process
 from services.config import ROOT
 from services.lab import PARTS, Lab, all_labs
 from services.settings import Choice, Integer, Number, Setting, Text, Values, resolve
@@ -46,8 +47,8 @@ def _values(setting: Setting) -> str:
     if isinstance(setting, Number):
         return f"{'whole, ' * isinstance(setting, Integer)}{setting.low:g} to {setting.high:g}"
     if isinstance(setting, Choice):
-        listed = ", ".join(f"`{option}`" for option in setting.options if option)
-        return "by the data" if setting.narrow and len(setting.options) > 12 else listed or "by the data"
+        listed = [f"`{option}`" for option in setting.options if option]
+        return f"by other settings, such as {', '.join(listed[:6])}" if setting.narrow else ", ".join(listed)
     return f"text, at most {setting.longest:,} characters" if isinstance(setting, Text) else "`true`, `false`"
 
 
@@ -63,7 +64,5 @@ def _table(rows: list[tuple[str, ...]]) -> list[str]:
 
 
 if __name__ == "__main__":
-    import pages
-
-    pages.load_labs()
-    FILE.write_text(reference(), encoding="utf-8")
+    with app_in_this_process():
+        FILE.write_text(reference(), encoding="utf-8")

@@ -18,6 +18,7 @@ from typing import IO, Any
 import psutil
 from playwright.sync_api import Browser, sync_playwright
 
+from app import create_app
 from services.config import ROOT
 
 GLASSBOX = (sys.executable, str(ROOT / "app.py"), "--port", "{port}")
@@ -36,6 +37,16 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 found += [child] if child.cmdline() == master.cmdline() else []
         return found
+
+
+@contextmanager
+def app_in_this_process() -> Iterator[None]:
+    """Loads the labs and their services, with an empty GLASSBOX_HOME."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["GLASSBOX_HOME"] = home
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(COMPILED))
+        create_app()
+        yield
 
 
 def free_port() -> int:
