@@ -7,6 +7,7 @@ from components.layers import Layer
 from components.surface import rings
 from data.plane import Plane
 from data.regression import outlier_rows, with_outliers
+from models.arrays import Floats
 from models.dataset import Dataset
 from services.settings import Values
 from services.stages import stage
@@ -20,5 +21,10 @@ def load_spoiled_plane(s: Values, validation: float = 0) -> Plane:
     return replace(plane, data=spoiled(plane.data, s.outliers, s.seed)) if s.outliers else plane
 
 
-def outlier_rings(data: Dataset, s: Values) -> list[Layer]:
-    return [rings(data, data.X[outlier_rows(data, s.outliers, s.seed)], "Mislabelled")] if s.outliers else []
+def outlier_rings(data: Dataset, s: Values, sizes: Floats | None = None) -> list[Layer]:
+    """`sizes` are those of all the points, where they differ."""
+    if not s.outliers:
+        return []
+    rows = outlier_rows(data, s.outliers, s.seed)
+    marks = rings(data, data.X[rows], "Mislabelled")
+    return [marks if sizes is None else replace(marks, size=1.3 * sizes[rows] + 7, width=1.5)]

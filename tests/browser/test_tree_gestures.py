@@ -10,6 +10,7 @@ def test_the_cut_and_its_slider_follow_each_other(page):
     grip = page.js("document.querySelector('[data-lab]').lab.panels.all.get('main').content.spec.layers.at(-1)")
     for _ in range(2):  # the second drag must override the slider
         page.type_value("cut", 0.6)
+        page.js("document.activeElement.blur()")  # a box that is being typed in keeps its text
         assert threshold(page) == pytest.approx(grip["x"], abs=0.01)
         page.point_at(grip["x"], grip["y"]).click_and_hold().move_by_offset(-50, 0).move_by_offset(
             -70, 0

@@ -16,9 +16,10 @@ from components.surface import data_points, plane_figure, point_size
 from components.tree_picture import cut_lines, leaf_boxes
 from data.plane import Plane
 from models.adaboost import LIGHTEST, AdaBoosted, AdaSpec, ada_round_cost, adaboost, error_limit
+from models.arrays import Floats
 from models.dataset import TEST, TRAIN, Dataset
 from services.settings import Values
-from services.view import Readout, View
+from services.view import Readout, View, show
 
 MOST_ROUNDS = 500
 LARGEST_EXPONENT = 708  # e^±708 are about the ends of double precision
@@ -106,19 +107,22 @@ class Run:
         exponent = model.unnormalized_exponent(self.at.round)
         if abs(exponent) > LARGEST_EXPONENT:
             notices.append(
-                f"Left to multiply, a weight would by now {'overflow' if exponent > 0 else 'underflow to zero'}: its "
-                f"logarithm is {exponent:,.0f}. Only their ratios matter, so each round rescales them to sum to 1."
+                f"Left to multiply, a weight would {'overflow' if exponent > 0 else 'underflow'} (its logarithm is "
+                f"{show(exponent)}), so each round rescales them to sum to 1 and keeps them above 2×10⁻¹⁶."
             )
-        if floored := int((model.weights[self.index] <= LIGHTEST).sum()):
+        elif floored := int((model.weights[self.index] <= LIGHTEST).sum()):
             notices.append(f"Weights held at the floor of 2×10⁻¹⁶, so that they can grow again: {floored:,}.")
         return notices
 
-    def weighted_points(self, scale: float = 1) -> list[Layer]:
+    def sizes(self, scale: float = 1) -> Floats:
         """A point's area follows the weight that this round's tree was grown on."""
         sizes = np.zeros(len(self.data.y), np.float32)
         relative = self.model.weights[self.index] * len(self.data.train)
         sizes[self.data.split == TRAIN] = np.clip(scale * point_size(self.data) * np.sqrt(relative), 2.5, scale * 50)
-        return data_points(self.data, sizes, held_out=False)
+        return sizes
+
+    def weighted_points(self, scale: float = 1) -> list[Layer]:
+        return data_points(self.data, self.sizes(scale), held_out=False)
 
     def tree_figure(self) -> Figure:
         tree, window = self.model.trees[self.index], self.plane.grid

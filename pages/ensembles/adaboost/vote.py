@@ -26,14 +26,16 @@ def view(s: Values) -> View:
         boundary(grid, surface),
         cut_lines(now.model.trees[now.index], grid, ACCENT, width=2, dash="dash", name=f"New {now.learner}"),
         *now.weighted_points(),
-        *outlier_rings(now.data, s),
+        *outlier_rings(now.data, s, now.sizes()),
     ]
     readouts = [Readout("heaviest", "Heaviest point", float(weights.max()), ".1%")]
     sentence = _sentence(now, s)
     if s.outliers:
         spoiled = np.isin(np.flatnonzero(now.data.split == TRAIN), outlier_rows(now.data, s.outliers, s.seed))
         readouts.append(Readout("outlier_weight", "On wrong labels", float(weights[spoiled].sum()), ".0%"))
-        sentence += f" Wrong labels are {spoiled.mean():.0%} of the points and hold {readouts[-1].text} of the weight."
+        sentence = (
+            f"Wrong labels are {spoiled.mean():.0%} of the points, and now hold {readouts[-1].text} of the weight."
+        )
     title = f"The vote after round {now.at.round}"
     main = Twin(
         lambda: plane_figure(f"{title}; a point's area is its weight", plane, layers),

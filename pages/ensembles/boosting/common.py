@@ -110,7 +110,8 @@ def minimum(at: Played[Boosted], labelled: bool = False) -> list[Layer]:
     if best is None:
         return []
     x, y = [best], [at.model.errors[VALIDATION, best]]
-    label = Labels(x, y, [f"Validation minimum\nround {best:,}"], INK, shift=(0, -26), bold=True)
+    room_below = y[0] > 0.25 * np.nanmax(at.model.errors[:, 0])
+    label = Labels(x, y, [f"Validation minimum\nround {best:,}"], INK, shift=(0, -34 if room_below else 40), bold=True)
     return [Points(x, y, VALIDATION_COLOR, symbol="diamond", size=13 if labelled else 9), *[label] * labelled]
 
 

@@ -68,7 +68,7 @@ def fit_line(values: Floats, color: str, name: str, **style: Any) -> Lines:
 def wave_layers(data: Dataset, s: Values) -> list[Layer]:
     layers: list[Layer] = [
         fit_line(wave(PROBES[:, 0]), MUTED, "Truth", dash="dash", width=1.5),
-        Points(data.train.X[:, 0], data.train.y, faded(TRAIN_COLOR, 0.75), size=6, name="Training point"),
+        Points(data.train.X[:, 0], data.train.y, faded(TRAIN_COLOR, 0.75), size=6, name="Train"),
     ]
     if s.outliers:
         rows = outlier_rows(data, s.outliers, s.seed)
@@ -81,16 +81,18 @@ def _residuals(data: Dataset, move: Move, s: Values) -> Figure:
     tree = move.trees[0]
     layers: list[Layer] = [
         Rule(y=0, color=FAINT, dash="solid"),
-        Points(x[seen], residual[seen], faded(TRAIN_COLOR, 0.75), size=5, name="Pseudo-residual"),
+        Points(x[seen], residual[seen], faded(TRAIN_COLOR, 0.75), size=5, name="Residual r"),
     ]
     if s.subsample < 1:
         layers.append(Points(x[~seen], residual[~seen], MUTED, size=4, hollow=True, width=1, name="Left out"))
     if s.loss != "squared":  # else the two are the same
         means = np.bincount(tree.leaves(data.train.X[seen]), residual[seen], len(tree.left)) / tree.weight
-        layers.append(fit_line(means[tree.leaves(PROBES)], "@c1", "Their leaf means", dash="dot"))
+        layers.append(fit_line(means[tree.leaves(PROBES)], "@c1", "Leaf means", dash="dot"))
     layers.append(fit_line(tree.predict(PROBES)[:, 0] / s.rate, "@c1", "New tree", width=2.75))
     reach = max(_reach(data), 1.2 * (s.loss == "absolute"))
-    return Figure("What the new tree was asked to fit", X_AXIS, Axis("r", (-reach, reach)), layers, weight=1.5)
+    return Figure(
+        "The pseudo-residuals, and the tree fitted to them", X_AXIS, Axis("r", (-reach, reach)), layers, weight=1.5
+    )
 
 
 def _line_search(data: Dataset, model: Boosted, move: Move, s: Values) -> Figure:
