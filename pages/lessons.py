@@ -16,16 +16,16 @@ def lessons_page() -> html.Div:
             hero("Lessons", lead),
             faults and html.Section([html.H2("Files to mend"), html.Ul(faults)], className="faults"),
             html.H2("Lectures"),
-            html.Div([_card(lesson) for lesson in sound if not lesson.homework], className="cards"),
+            html.Div([_card(lesson) for lesson in sound if not lesson.homework], className="cards wide"),
             html.H2("Homework"),
-            html.Div([_card(lesson) for lesson in sound if lesson.homework], className="cards"),
+            html.Div([_card(lesson) for lesson in sound if lesson.homework], className="cards wide"),
         ],
         className="home",
     )
 
 
 def _card(lesson: Lesson) -> dcc.Link:
-    text = [html.H3([lesson.title, html.Small(f"{len(lesson.steps)} steps")]), html.P(" ".join(lesson.introduction))]
+    text = [html.H3(lesson.title), html.P(" ".join([*lesson.introduction, f"{len(lesson.steps)} steps."]))]
     return dcc.Link(text, href=get_relative_path(lesson.address), className="lab-card box")
 
 

@@ -29,7 +29,7 @@ class Entry:
 def _fold(text: str) -> str:
     """Lower case without accents, and Greek letters by name, so that "gamma" finds γ."""
     spelt = re.sub(r"[α-ω]", lambda letter: f" {unicodedata.name(letter[0]).split()[-1]} ", text.lower())
-    plain = unicodedata.normalize("NFKD", spelt).encode("ascii", "replace").decode().lower()
+    plain = "".join(each for each in unicodedata.normalize("NFKD", spelt) if not unicodedata.combining(each)).lower()
     return " " + re.sub(r"[^a-z0-9]+", " ", plain.replace("lamda", "lambda"))
 
 

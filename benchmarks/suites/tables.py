@@ -6,6 +6,7 @@ import time
 import tracemalloc
 from collections.abc import Iterator
 
+import dash
 import numpy as np
 import pandas as pd
 from flask.testing import FlaskClient
@@ -34,9 +35,7 @@ def upload_and_open(client: FlaskClient, content: bytes) -> None:
 
 
 def rows() -> Iterator[Row]:
-    from app import create_app
-
-    client = create_app().server.test_client()
+    client = dash.get_app().server.test_client()
     files = {size: made_up_csv(size) for size in (FEW, MANY)}
     upload_and_open(client, made_up_csv(100))
     times: dict[int, list[float]] = {FEW: [], MANY: []}
