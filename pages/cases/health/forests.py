@@ -78,7 +78,7 @@ def forest_view(s: Values) -> View:
     weights = getattr(chosen, s.importance)
     top, best = np.argsort(-weights, kind="stable")[:TOP], float(found.out_of_bag.max())
     names = [shorten(data.features[feature], 24) for feature in top]
-    leaders = names[: min(2, np.count_nonzero(weights > 0))]
+    leaders = names[:2][: np.count_nonzero(weights > 0)]
     return View(
         _importance_figure(data, names, weights[top], s.importance),
         sentence=f"Trying {chosen.features} of {found.tried[-1]} columns at each split is best out of bag "
