@@ -100,3 +100,11 @@ def test_categories_and_missing_cells_are_prepared_from_training_rows():
     X[::7] = np.nan
     table = replace(data, X=X, features=("a", "b", "c"), titles=(), levels=((), (), ("no", "yes")))
     assert fit(table).predict(np.array([[np.nan, np.nan, 0], [np.nan, np.nan, 1]])).tolist() == [0, 1]
+
+
+def test_samme_is_still_scikit_learns_once_weights_reach_the_floor():
+    data = generated_plane("blobs", 300, 0.2, 5, 0).data
+    ours = fit(data, 250, variant="samme")
+    theirs = AdaBoostClassifier(n_estimators=250, random_state=0).fit(data.train.X, data.train.y)
+    assert ours.weights.min() == np.finfo(float).eps
+    assert np.allclose(ours.alphas, theirs.estimator_weights_)

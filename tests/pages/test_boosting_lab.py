@@ -133,3 +133,7 @@ def test_a_fit_that_diverges_says_where_and_still_draws_the_model_that_it_scores
     field = shown.main.flat().layers[0]
     assert np.abs(model.scores(shown.data.X, 300)).max() > 1e39
     assert np.array_equal(field.classes.ravel(), model.predict(Grid(field.x_range, field.y_range).points()))
+
+
+def test_the_pitfall_links_to_the_opening_validation_minimum(readouts):
+    assert readouts(LAB).best_round == 108
