@@ -40,7 +40,7 @@ def find_cells(source: Source, header_line: int | None) -> Cells:
     lines = source.lines()
     head = list(islice(lines, SAMPLE_LINES + min(header_line or 0, 1000)))
     if not head:
-        raise Unreadable("This file is empty." if source.sheet is None else "This sheet is empty.", "sheet")
+        raise Unreadable("This sheet is empty.", "sheet") if source.sheet else Unreadable("This file is empty.")
     width, _ = usual_width([line for line in head if line.number >= (header_line or 0)])
     if width < 2:
         cause = f"This has a single column ({quoted(head[-1].cells[0])}). A table needs a target and a feature."

@@ -75,6 +75,8 @@ class Source:
 
 def open_source(content: bytes, options: Options) -> Source:
     check_size(len(content))
+    if not content:
+        raise Unreadable("This file is empty.")
     for signature, what in _NOT_TABLES.items():
         if re.match(signature, content[:200], re.DOTALL):
             raise Unreadable(f"This is {what}, not a table. Give a CSV, TSV, space-separated or Excel file.")
