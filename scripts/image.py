@@ -46,6 +46,9 @@ def build(base: str) -> None:
 def container() -> Iterator[str]:
     name = buildah("from", "--pull-never", IMAGE)
     try:
+        buildah(
+            "config", "--volume=/data-", name
+        )  # or buildah mounts a volume of its own over the one that it is given
         yield name
     finally:
         buildah("rm", name)
@@ -117,7 +120,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if sys.platform != "linux" or os.geteuid() != 0:
         parser.error("run this as root on Linux. With a Docker engine, use `docker compose up --build` instead.")
-    os.environ.update(BUILDAH_ISOLATION="chroot", STORAGE_DRIVER="vfs")
+    os.environ["BUILDAH_ISOLATION"] = "chroot"
     if not arguments.no_build:
         build(arguments.base)
     with tempfile.TemporaryDirectory() as volume:
