@@ -79,3 +79,11 @@ def test_values_copied_by_hand_go_stale_when_the_scaling_changes(readouts):
 def test_a_floor_of_zero_errors_lies_inside_the_scene(view):
     scene = view(PATH, data="blobs", noise=0, n=60, size=3).main.solid()
     assert scene.z.range[0] < scene.traces[0]["z"].min() == 0
+
+
+def test_a_whole_table_is_tuned_on_all_its_columns(view):
+    shown = view(PATH, tab="table", table="iris", size=4)
+    train, grid = shown.data.train, {"svc__C": 2.0 ** np.arange(-4, 9, 4), "svc__gamma": 2.0 ** np.arange(-8, 5, 4)}
+    search = GridSearchCV(make_pipeline(StandardScaler(), SVC()), grid, cv=5).fit(train.X, train.y)
+    assert train.X.shape[1] == 4
+    np.testing.assert_array_equal(heat_map(shown).ravel(), 1 - search.cv_results_["mean_test_score"])

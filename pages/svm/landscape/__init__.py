@@ -12,7 +12,7 @@ LAB = register(
         question="Why tune C and γ together?",
         order=3,
         settings=[*tuning.DATA_SETTINGS, *valley.SETTINGS, *search.SETTINGS, *tuning.GRID_SETTINGS],
-        tabs=[valley.TAB, search.TAB],
+        tabs=[valley.TAB, search.TAB, valley.TABLE_TAB],
         lesson=Path(__file__).with_name("lesson.md"),
     )
 )

@@ -1,4 +1,4 @@
-"""What both tabs share: the data, the grid, and the search over it."""
+"""What the tabs share: the data, the grid, and the search over it."""
 
 from dataclasses import dataclass
 from textwrap import dedent
@@ -8,6 +8,8 @@ import numpy as np
 from components.data_settings import data_settings, load_plane
 from components.preparation_script import preparation_source
 from components.scripts import literal, script
+from components.seed_setting import seeded_everywhere
+from components.table_settings import load_rows, table_settings
 from data.plane import Plane
 from models.dataset import TRAIN, Dataset
 from models.errors import CannotFit
@@ -17,7 +19,24 @@ from services.settings import Choice, Integer, Number, Values
 from services.stages import NothingYet, job, stage
 from services.view import Readout
 
-DATA_SETTINGS = data_settings(n=400, noise=0.3)
+DATA_SETTINGS = [
+    *table_settings(
+        tabs=("table",),
+        task="classes",
+        among=seeded_everywhere(data_settings(n=400, noise=0.3, tabs=("valley", "search"))),
+    ),
+    Integer(
+        "rows",
+        "Most rows",
+        400,
+        100,
+        2000,
+        log=True,
+        help="A larger table is sampled.",
+        tabs=("table",),
+        group="Data options",
+    ),
+]
 
 C_RANGE, GAMMA_RANGE = (2.0**-10, 2.0**12), (2.0**-24, 2.0**8)
 
@@ -86,8 +105,8 @@ class Tuning:
 
 
 def tune(s: Values) -> Tuning:
-    plane = load_plane(s)
-    data = plane.data
+    plane = None if s.tab == "table" else load_plane(s)
+    data = plane.data if plane else load_rows(s, task="classes", max_rows=s.rows)
     Cs, gammas = log_spaced(s.C_min, s.C_max, s.size), log_spaced(s.gamma_min, s.gamma_max, s.size)
     try:
         landscape = _search(data.train, Cs, gammas, _folds(data, s.folds), s.scale)

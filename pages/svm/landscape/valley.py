@@ -30,12 +30,15 @@ from services.settings import Choice, Number, Values
 from services.stages import NothingYet, job
 from services.view import Panel, Readout, Twin, View
 
-_along_C = job(errors_along_C, "Refitting along C", when=lambda data, Cs, *_: len(data.train) ** 2 * Cs[-1] > 4e7)
+_along_C = job(
+    errors_along_C,
+    "Refitting along C",
+    when=lambda data, Cs, *_: data.X.shape[1] > 2 or len(data.train) ** 2 * Cs[-1] > 4e7,
+)
 
 _PICK = Click("C", "gamma", also={"cell": "chosen"})
 
 
-@drawable
 def view(s: Values) -> View:
     tuning = tune(s)
     data, landscape = tuning.data, tuning.landscape
@@ -84,6 +87,7 @@ def view(s: Values) -> View:
             "n_fits": landscape.support.size,
             "n_train": len(data.train),
             "n_test": len(data.test),
+            "n_features": data.X.shape[1],
         },
         notices=notices,
         marks={"C": {landscape.at(landscape.best)[0]: "best"}, "gamma": {landscape.at(landscape.best)[1]: "best"}}
@@ -178,17 +182,20 @@ def _chosen(s: Values) -> bool:
     return s.cell == "chosen"
 
 
-_HERE = ("valley",)
+_HERE = ("valley", "table")
+_MAPS = {"cv": "CV error", "train": "Training error", "support": "Support vectors"}
+_LAYERS = _MAPS | {"points": "The points"}
 
 SETTINGS = [
     Choice(
         "layer",
         "Show",
-        lambda s: "points" if s.data == "drawn" else "cv",
-        {"cv": "CV error", "train": "Training error", "support": "Support vectors", "points": "The points"},
+        lambda s: "points" if s.data == "drawn" and s.tab == "valley" else "cv",
+        _LAYERS,
         help="A map of held-out error, training error or support vectors; or the points, which you can edit.",
         style="select",
-        resets_with=("data",),
+        narrow=lambda s: _MAPS if s.tab == "table" else _LAYERS,
+        resets_with=("data", "tab"),
         tabs=_HERE,
     ),
     Choice(
@@ -210,7 +217,7 @@ _UNSCALED = {"data": "penguins", "x2": "body_mass_g", "scale": "none"}
 TAB = Tab(
     "valley",
     "The valley",
-    view,
+    drawable(view),
     presets=[
         Preset(
             "Trust the training error",
@@ -262,5 +269,15 @@ TAB = Tab(
             holds=lambda before, after: after.cell_cv_error > before.cell_cv_error + 0.03,
             explanation="The model puts an island round each noisy point, and held-out points fall on those islands.",
         )
+    ],
+)
+
+TABLE_TAB = Tab(
+    "table",
+    "A whole table",
+    view,
+    presets=[
+        Preset("Forget to scale", {"scale": "none"}, "Body mass in grams swamps every other column."),
+        Preset("Another table", {"table": "iris"}, "The valley is still diagonal, and lies elsewhere."),
     ],
 )
