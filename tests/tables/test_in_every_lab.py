@@ -120,6 +120,9 @@ def test_a_meagre_table_gives_a_picture_or_an_explanation(view, awkward_keys, la
 
 
 def test_the_data_page_links_to_every_lab_that_takes_a_table(keys):
-    linked = {link["address"].partition("?")[0] for key in keys for link in lab_links(open_table(key))}
-    assert linked == {each.values[0].path for each in TAKERS}
-    assert {"/svm/surface", "/svm/landscape", "/ensembles/forest", "/evaluation/compare"} <= linked
+    links = [link for key in keys for link in lab_links(open_table(key))]
+    linked = {(link["address"].partition("?")[0], link["uses"]) for link in links}
+    assert {path for path, _ in linked} == {each.values[0].path for each in TAKERS}
+    assert ("/svm/surface", "two columns") in linked
+    for path in ("/svm/landscape", "/ensembles/forest", "/ensembles/boosting", "/evaluation/compare"):
+        assert (path, "all columns") in linked
