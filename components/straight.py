@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from components.colors import INK, faded
 from components.figures import Trace
-from components.layers import Lines
+from components.layers import Layer, Lines
 from models.arrays import Floats
 from models.grid import Grid, Range
 
@@ -49,6 +50,15 @@ def strip(grid: Grid, w: Floats, b: float, reach: float, fill: str) -> Lines:
     inside = corners[np.abs(corners @ w + b) <= reach]
     x, y = _in_turn(np.concatenate([cut(box, w, b - reach), cut(box, w, b + reach), inside])).T
     return Lines(x, y, width=0, fill=fill, hover=False)
+
+
+def street(grid: Grid, w: Floats, b: float, color: str = INK, name: str = "Boundary") -> list[Layer]:
+    """A linear SVM's boundary and margins. With w = 0 and b = ±1, the margin is the whole plane."""
+    return [
+        strip(grid, w, b, 1 + 1e-9, faded(INK, 0.07)),
+        level_lines(grid, w, b, (-1, 1), faded(INK, 0.6), width=1.25, dash="dash", name="Margin"),
+        level_lines(grid, w, b, (0,), color, width=2.25, name=name),
+    ]
 
 
 def plane_trace(box: Sequence[Range], w: Floats, b: float, color: str, opacity: float, name: str = "") -> Trace:

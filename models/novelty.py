@@ -9,7 +9,7 @@ from models.errors import CannotFit
 from models.grid import Grid
 from models.kernels import Kernel
 from models.scaling import fit_scaler
-from models.svm import FULL_BUDGET, Status, iterations_within, solve_unlabelled
+from models.svm import Status, iterations_within, solve_unlabelled
 
 TOLERANCE = 1e-5  # of Σ αᵢ K(xᵢ, x), with each α at most 1
 
@@ -30,7 +30,7 @@ class Fence:
         return self.scores * self.rho < -2 * TOLERANCE
 
 
-def fit_fence(X: Floats, learned: Mask, grid: Grid, gamma: float, nu: float, budget: int = FULL_BUDGET) -> Fence:
+def fit_fence(X: Floats, learned: Mask, grid: Grid, gamma: float, nu: float, budget: int) -> Fence:
     """Learns from the rows that are marked, with no labels, and scores all of them."""
     if not learned.any():
         raise CannotFit("There are no normal training points yet. Pick the first class above the picture, and draw.")

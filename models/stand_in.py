@@ -11,7 +11,7 @@ from models.grid import Grid
 from models.kernels import Kernel
 from models.metrics import accuracy
 from models.scaling import fit_scaler
-from models.svm import FULL_BUDGET, Status, iterations_within, solve
+from models.svm import Status, iterations_within, solve
 
 COMPARED_ROWS = 250  # the Gram matrices are compared on the first so many training rows
 TOLERANCE = 1e-4
@@ -24,7 +24,7 @@ class StandIn:
     status: Status
 
 
-def fit_stand_in(data: Dataset, grid: Grid, spec: MapSpec, C: float, budget: int = FULL_BUDGET) -> StandIn:
+def fit_stand_in(data: Dataset, grid: Grid, spec: MapSpec, C: float, budget: int) -> StandIn:
     scaler = fit_scaler(data.train.X)
     features = spec.build(scaler(data.train.X))
     train = features(scaler(data.train.X))

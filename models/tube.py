@@ -9,7 +9,7 @@ from scipy.linalg import solve
 from models.arrays import Floats, Mask
 from models.dataset import Rows
 from models.kernels import Kernel
-from models.svm import FULL_BUDGET, Status, iterations_within, solve_unlabelled
+from models.svm import Status, iterations_within, solve_unlabelled
 
 TOLERANCE = 1e-4  # in units of y
 KKT_TOLERANCE = 5e-3
@@ -52,7 +52,7 @@ class Tube:
         return np.abs(self.residuals) > self.epsilon + KKT_TOLERANCE
 
 
-def fit_tube(train: Rows, spec: TubeSpec, budget: int = FULL_BUDGET) -> Tube:
+def fit_tube(train: Rows, spec: TubeSpec, budget: int) -> Tube:
     gram = spec.kernel(train.X, train.X)
     max_iter = iterations_within(budget, 2 * len(train))  # each row has two multipliers
     options = {"C": spec.C, "tol": TOLERANCE, "max_iter": max_iter}

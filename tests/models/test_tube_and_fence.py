@@ -12,6 +12,7 @@ from data.regression import wave_rows
 from models.dataset import TRAIN
 from models.kernels import Kernel
 from models.novelty import fit_fence
+from models.svm import FULL_BUDGET
 from models.tube import TubeSpec, fit_squared, fit_tube
 
 RBF = Kernel("rbf", 50)
@@ -21,7 +22,7 @@ prices = st.sampled_from([0.05, 1, 10])
 
 @given(waves, prices, st.floats(0, 0.5))
 def test_epsilon_svr_is_scikit_learns_and_closes_its_gap(rows, C, epsilon):
-    tube = fit_tube(rows, TubeSpec(RBF, C, epsilon))
+    tube = fit_tube(rows, TubeSpec(RBF, C, epsilon), FULL_BUDGET)
     oracle = SVR(gamma=50, C=C, epsilon=epsilon, tol=1e-6).fit(rows.X, rows.y)
     assert tube.status == "converged"
     np.testing.assert_allclose(tube.f(rows.X), oracle.predict(rows.X), atol=5e-3)
@@ -34,7 +35,7 @@ def test_epsilon_svr_is_scikit_learns_and_closes_its_gap(rows, C, epsilon):
 
 @given(waves, prices, st.floats(0.05, 0.8))
 def test_nu_svr_keeps_its_bounds_and_its_epsilon_gives_the_same_curve(rows, C, nu):
-    tube = fit_tube(rows, TubeSpec(RBF, C, nu=nu))
+    tube = fit_tube(rows, TubeSpec(RBF, C, nu=nu), FULL_BUDGET)
     assert tube.status == "converged" and tube.outside.mean() <= nu <= tube.support.mean() + 1e-9
     oracle = SVR(gamma=50, C=C, epsilon=tube.epsilon, tol=1e-6).fit(rows.X, rows.y)
     assert np.ptp(tube.f(rows.X) - oracle.predict(rows.X)) < 0.01
@@ -55,7 +56,7 @@ def test_the_squared_loss_is_kernel_ridge_with_a_free_bias():
 def test_the_fence_is_scikit_learns_and_keeps_nus_bounds(seed, gamma, nu):
     plane = generated_plane("moons", 120, 0.2, 2, seed)
     data, learned = plane.data, (plane.data.y == 0) & (plane.data.split == TRAIN)
-    fence = fit_fence(data.X, learned, plane.grid, gamma, nu)
+    fence = fit_fence(data.X, learned, plane.grid, gamma, nu, FULL_BUDGET)
     assert fence.flagged[learned].mean() <= nu <= fence.support[learned].mean() + 1e-9
     oracle = make_pipeline(StandardScaler(), OneClassSVM(gamma=gamma, nu=nu, tol=1e-7)).fit(data.X[learned])
     np.testing.assert_allclose(fence.rho * fence.scores, oracle.decision_function(data.X), atol=2e-3)

@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from components.colors import ACCENT, INK, class_symbol, faded, series_color
+from components.colors import ACCENT, INK, class_symbol, series_color
 from components.figures import Axis, Figure, Scene, dots_trace
-from components.layers import Boxes, Layer, Points, Rule
+from components.layers import Boxes, Points, Rule
 from components.scores import rows_axis
 from components.scripts import script
-from components.straight import level_lines, plane_trace, strip
+from components.straight import plane_trace, street
 from components.surface import rings
 from components.tables import Table
 from data.bundled import load_table
@@ -80,11 +80,7 @@ def _edge_on(data: Dataset, margin: Margin, w: Floats, b: float) -> Figure:
     flat = np.column_stack([-(data.X[:, :2] @ w[:2] + b) / w[2], data.X[:, 2]])
     low, high = 4 * np.floor(flat[:, 0].min() / 4), 4 * np.ceil(flat[:, 0].max() / 4)
     window, normal = Grid((min(low, 12.0), max(high, 24.0)), _BOX[2]), np.array([-w[2], w[2]])
-    layers: list[Layer] = [
-        strip(window, normal, 0, 1, faded(INK, 0.07)),
-        level_lines(window, normal, 0, (-1, 1), faded(INK, 0.6), width=1.25, dash="dash", name="Margin"),
-        level_lines(window, normal, 0, (0,), ACCENT, width=2.5, name="Fitted plane"),
-    ]
+    layers = street(window, normal, 0, ACCENT, "Fitted plane")
     for label, name in enumerate(data.classes):
         x, y = flat[data.y == label].T
         layers.append(

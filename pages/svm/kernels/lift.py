@@ -134,7 +134,7 @@ def _scene(lift: Lift, share: float) -> Scene:
     box = (grid.x_range, grid.y_range, (-0.02 * lift.top, lift.top))
     # Lifting part of the way shrinks every height, the plane's too: share·(w·x + b) + w₃·height = 0.
     w = margin.w[:2] / board.scaler.scale
-    normal, offset = np.append(share * w, margin.w[2]), share * (margin.b - w @ board.scaler.offset)
+    normal, offset = np.append(share * w, margin.w[2]), share * (margin.b - float(w @ board.scaler.offset))
     rim = np.column_stack([lift.rim.x, lift.rim.y])
     rim_heights = (((rim - board.scaler.offset) / board.scaler.scale) ** 2).sum(axis=1)
     rim_heights[rim_heights > lift.top] = np.nan

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from components.colors import INK, faded, series_color
+from components.colors import faded, series_color
 from components.data_settings import load_plane, unedited_plane
 from components.layers import Layer, Lines
 from components.scripts import literal, script
-from components.straight import level_lines, strip
+from components.straight import street
 from components.surface import data_points, plane_figure
 from data.plane import Plane
 from models.arrays import Floats, Ints
@@ -49,13 +49,8 @@ def load_board(s: Values) -> Board:
     return Board(plane, scaler, scaler(train.X), train.y)
 
 
-def street(board: Board, margin: Margin) -> list[Layer]:
-    grid, (w, b) = board.plane.grid, margin.in_units(board.scaler)
-    return [
-        strip(grid, w, b, 1 + 1e-9, faded(INK, 0.07)),
-        level_lines(grid, w, b, (-1, 1), faded(INK, 0.6), width=1.25, dash="dash", name="Margin"),
-        level_lines(grid, w, b, (0,), INK, width=2.25, name="Boundary"),
-    ]
+def fitted_street(board: Board, margin: Margin) -> list[Layer]:
+    return street(board.plane.grid, *margin.in_units(board.scaler))
 
 
 def hulls(board: Board, most: float = 1.0) -> list[Layer]:

@@ -9,6 +9,7 @@ from components.layers import Points
 from components.straight import level_lines
 from components.surface import data_points, plane_figure
 from components.tables import Table
+from models.arrays import Floats
 from models.convex import Infeasible
 from models.dataset import TRAIN
 from models.errors import CannotFit
@@ -43,7 +44,8 @@ def view(s: Values) -> View:
         change = np.full(len(X), np.nan)
         sentence = "Each support vector will be left out in turn, to see what it changes."
     ranked = [row for row in np.argsort(-change).tolist() if margin.support[row] and not np.isnan(change[row])]
-    w, b, least, most = np.zeros(2), 0.0, None, None
+    w: Floats = np.zeros(2)
+    b, least, most = 0.0, None, None
     if ranked:
         top = ranked[0]
         w, b = common.fit(np.delete(board.Z, top, 0), np.delete(board.y, top), problem).in_units(board.scaler)
@@ -60,7 +62,7 @@ def view(s: Values) -> View:
     sizes = np.full(len(data.y), 5.0)
     sizes[data.split == TRAIN] = common.sized(margin.alpha if s.size == "alpha" else change)
     layers = [
-        *common.street(board, margin),
+        *common.fitted_street(board, margin),
         level_lines(board.plane.grid, w, b, (0,), BAD, dash="dot", name="Without the crossed point"),
         *data_points(data, sizes),
         Points(X[ranked[:1], 0], X[ranked[:1], 1], BAD, symbol="x", size=26, hover=False),

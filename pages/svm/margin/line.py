@@ -30,7 +30,7 @@ def view(s: Values) -> View:
         return common.no_solution(board, problem)
     ends = _ends(s, board)
     yours = judge_line(board.Z, board.y, board.scaler(ends), s.C)
-    layers = common.street(board, best) if s.best else []
+    layers = common.fitted_street(board, best) if s.best else []
     if s.hulls and best.norm:
         layers += _hulls(board, best)
     layers += [*_your_line(board, yours), *data_points(board.data)]
@@ -66,7 +66,7 @@ def _ends(s: Values, board: Board) -> Floats:
 
 def _your_line(board: Board, yours: Attempt) -> list[Layer]:
     w = yours.normal / board.scaler.scale
-    b = yours.offset - w @ board.scaler.offset
+    b = yours.offset - float(w @ board.scaler.offset)
     x, y = board.data.train.X[yours.distances <= 0].T
     return [
         strip(board.plane.grid, w, b, yours.width / 2, faded(ACCENT, 0.16)),

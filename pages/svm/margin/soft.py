@@ -34,7 +34,7 @@ def view(s: Values) -> View:
         return common.no_solution(whole, fault)
     board = _only_support(whole, full) if s.prune else whole
     margin = common.fit(board.Z, board.y, problem)
-    layers = common.street(board, margin)
+    layers = common.fitted_street(board, margin)
     readouts = [
         *common.margin_readouts(margin),
         Readout("total_slack", "Total slack", float(margin.slacks.sum())),
@@ -137,6 +137,8 @@ def _sentence(margin: Margin) -> str:
 
 
 def _unsquared_sentence(margin: Margin, usual: Margin) -> str:
+    if not (margin.norm or usual.norm):
+        return common.NO_DIRECTION
     if not margin.norm:
         return (
             "With ‖w‖/2 the optimum is w = 0, and there is no line. With ½‖w‖² the same C gives a margin "

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from components.colors import INK, MUTED, class_symbol, faded, series_color
+from components.colors import MUTED, class_symbol, faded, series_color
 from components.data_settings import load_plane
 from components.drawable import drawable
-from components.layers import Layer, Points
+from components.layers import Points
 from components.scores import existing
-from components.straight import level_lines, strip
+from components.straight import street
 from components.surface import plane_figure, point_size, rings
 from components.tables import Table
 from models.dataset import Dataset
@@ -28,11 +28,7 @@ def view(s: Values) -> View:
     scheme = fit(train, s.scheme, s.C)
     index = min(s.machine, len(scheme.duels)) - 1
     duel, w, b = scheme.duels[index], scheme.w[index], scheme.b[index]
-    layers: list[Layer] = [
-        strip(grid, w, b, 1, faded(INK, 0.07)),
-        level_lines(grid, w, b, (-1, 1), faded(INK, 0.6), width=1.25, dash="dash", name="Margin"),
-        level_lines(grid, w, b, (0,), INK, width=2.25, name="Boundary"),
-    ]
+    layers = street(grid, w, b)
     for label in range(scheme.n_classes):
         x, y = train.X[train.y == label].T
         color = series_color(label) if label in (duel.label, *duel.against) else faded(MUTED, 0.25)

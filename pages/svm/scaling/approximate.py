@@ -8,7 +8,7 @@ from components.colors import series_color
 from components.data_settings import load_plane
 from components.drawable import drawable
 from components.figures import Axis, Figure
-from components.layers import Layer, Lines, Points
+from components.layers import Dash, Layer, Lines, Points
 from components.stand_in_picture import against_exact, stand_in_script
 from components.surface import plane_figure, rings
 from models.arrays import Floats
@@ -76,7 +76,7 @@ def _along_size(X: Floats, spec: MapSpec, error: float) -> Figure:
         errors = np.full(len(_SIZES), np.nan)
         with suppress(NothingYet):
             errors = _errors(X, MapSpec(kind, spec.gamma, 1, spec.seed), _SIZES)
-        dash = "solid" if kind == "nystrom" else "dash"
+        dash: Dash = "solid" if kind == "nystrom" else "dash"
         layers.append(
             Lines(_SIZES, np.maximum(errors, _FLOOR), series_color(METHODS.index(kind)), dash=dash, name=NAMES[kind])
         )

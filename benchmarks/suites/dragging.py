@@ -1,0 +1,48 @@
+"""Dragging a point in each SVM lab, against one update of the plain Dash page. Both are processor time on the server."""
+
+import statistics
+import time
+from collections.abc import Iterator
+
+from plotly.io import to_json
+
+import pages
+from benchmarks.plain_dash import redraw
+from benchmarks.table import ROUNDS, Row, faster
+from services.lab import Lab, all_labs
+from services.live import LiveRequest, answer
+from services.settings import resolve
+
+
+def editable_tabs() -> list[tuple[Lab, str]]:
+    return [
+        (lab, tab.key)
+        for lab in all_labs()
+        for tab in lab.tabs
+        if lab.part == "svm" and "edits" in resolve(lab.all_settings, {"tab": tab.key}).applicable
+    ]
+
+
+def drag(lab: Lab, tab: str, n: int) -> tuple[float, float, bool]:
+    """Median seconds for the plain page and for the lab, and whether the lab left some of its work to a job."""
+    plain, ours, put_off = [], [], False
+    for step in range(ROUNDS):
+        edits = f"1_{n}s0_0e-3_0e-3_a1i{step}0i00"  # an added training point, somewhere new each time
+        request = LiveRequest(
+            settings={"tab": tab, "data": "moons", "n": n, "edits": edits, "view": "2d"}, settled=False
+        )
+        started = time.thread_time()
+        for figure in redraw(0, -0.3):
+            to_json(figure)
+        between = time.thread_time()
+        put_off |= b'"putOff":true' in answer(lab, request)
+        plain.append(between - started)
+        ours.append(time.thread_time() - between)
+    return statistics.median(plain), statistics.median(ours), put_off
+
+
+def rows() -> Iterator[Row]:
+    pages.load_labs()
+    for lab, tab in editable_tabs():
+        plain, ours, put_off = drag(lab, tab, 300)
+        yield faster(f"Dragging one of 300 points: {lab.path}, {tab}{' (part is a job)' * put_off}", plain, ours, 1)
