@@ -151,20 +151,24 @@ def plane_as_drawn(s: Values, validation: float = 0) -> Plane:
     return _edited(base, s.edits, sample, validation > 0)
 
 
-def unedited_plane(s: Values, validation: float = 0) -> Plane:
+def unedited_plane(s: Values, validation: float = 0, *, cached: bool = True) -> Plane:
+    """The cache is the running app's, so a setting's default must do without it."""
+    generated, of_table, measured = (
+        (_generated, _of_table, _measured) if cached else (generated_plane, table_plane, measured_plane)
+    )
     if s.data == "nine":
         return nine_plane()
     if s.data == "drawn":
         return empty_plane(s.classes)
     if _is_generated(s):
-        return _generated(s.data, s.n, s.noise, s.classes, s.seed, validation)
+        return generated(s.data, s.n, s.noise, s.classes, s.seed, validation)
     if _is_table(s):
         largest = _largest_classes(s)
         ranks = s.table_classes.split("-") if s.table_classes != "all" and len(largest) > 2 else ()
         pair = tuple(largest[int(rank) - 1] for rank in ranks)
-        return _of_table(chosen_table(s), s.target, (s.x1, s.x2), pair, s.seed, validation)
+        return of_table(chosen_table(s), s.target, (s.x1, s.x2), pair, s.seed, validation)
     classes = MEASURED[s.data].classes if s.species == "all" else tuple(s.species.split("-"))
-    return _measured(s.data, (s.x1, s.x2), classes, s.seed, validation)
+    return measured(s.data, (s.x1, s.x2), classes, s.seed, validation)
 
 
 def _is_generated(s: Values) -> bool:

@@ -22,14 +22,14 @@ SLOPE_SIZES = 3  # the largest so many: on fewer rows, fixed costs hide the grow
 
 # These bound the time and memory of a race.
 MOST_ROWS = 16_000
-MOST_COMPONENTS = 300
+MOST_COMPONENTS = 200
 
 
 def learner(method: str, components: int, seed: int) -> Any:
     gamma, C = 0.05, 10.0
     linear = LinearSVC(C=C, dual=False, max_iter=200)
     if method in ("exact", "subsample"):
-        return SVC(gamma=gamma, C=C, cache_size=100, max_iter=200_000)
+        return SVC(gamma=gamma, C=C, cache_size=64, max_iter=200_000)
     if method == "nystrom":
         return make_pipeline(Nystroem(gamma=gamma, n_components=components, random_state=seed), linear)
     if method == "fourier":

@@ -1,4 +1,4 @@
-"""Dragging a point in each SVM lab, against one update of the plain Dash page. Both are processor time on the server."""
+"""Dragging a point in each SVM lab, against one update of the plain Dash page, in the server's processor time."""
 
 import statistics
 import time
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from plotly.io import to_json
 
-import pages
+from app import create_app
 from benchmarks.plain_dash import redraw
 from benchmarks.table import ROUNDS, Row, faster
 from services.lab import Lab, all_labs
@@ -42,7 +42,7 @@ def drag(lab: Lab, tab: str, n: int) -> tuple[float, float, bool]:
 
 
 def rows() -> Iterator[Row]:
-    pages.load_labs()
+    create_app()
     for lab, tab in editable_tabs():
         plain, ours, put_off = drag(lab, tab, 300)
         yield faster(f"Dragging one of 300 points: {lab.path}, {tab}{' (part is a job)' * put_off}", plain, ours, 1)

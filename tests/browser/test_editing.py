@@ -118,3 +118,15 @@ def test_the_keyboard_adds_and_moves_a_point(page):
     page.find("[data-panel=main] .body").send_keys(Keys.ENTER, Keys.ARROW_DOWN * 5, Keys.ENTER)
     moved = points(page)[9]
     assert moved[0] == added[0] and moved[1] < 5
+
+
+def test_the_margin_follows_a_point_only_once_it_is_reached_and_your_line_follows_its_handle(page, stroke):
+    page.open("/svm/margin?ax=5&ay=11&bx=5&by=0")
+    assert page.readouts()["your_width"] == "2"
+    stroke((1, 1), (1, 3), (0, 6))
+    assert points(page)[0, 1] > 5 and page.readouts()["margin_width"] == "3.606"
+    stroke((0, 6), (1, 7), (3, 7.5))
+    assert points(page)[0, 1] > 7 and float(page.readouts()["margin_width"]) < 3.3
+    stroke((5, 11), (3, 11), (0, 11))
+    page.ready()
+    assert page.readouts()["your_width"] == "0"

@@ -70,7 +70,7 @@ def no_solution(board: Board, problem: Infeasible) -> View:
 def sized(values: Floats) -> Floats:
     """Pixels across, so that a point's area beyond the smallest follows its value."""
     values = np.nan_to_num(values)
-    return 6 + (14 if len(values) <= 30 else 6 if len(values) <= 300 else 2) * np.sqrt(values / (values.max() or 1))
+    return 6 + (14 if len(values) <= 15 else 6 if len(values) <= 300 else 2) * np.sqrt(values / (values.max() or 1))
 
 
 def margin_readouts(margin: Margin) -> list[Readout]:
@@ -128,7 +128,8 @@ def margin_script(board: Board, margin: Margin) -> str:
 
         length = np.linalg.norm(svm.coef_)
         print("margin_width:", 2 / length if length > 1e-6 else None)
-        print("n_support:", len(svm.support_))
+        if length > 1e-6:  # with w = 0, the multipliers are not unique
+            print("n_support:", len(svm.support_))
     """
     return script("The widest margin", "from sklearn.svm import SVC", body, board.data)
 

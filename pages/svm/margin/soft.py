@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from components.colors import ACCENT, BAD, FAINT, GOOD, INK, MUTED, faded, series_color
+from components.colors import ACCENT, BAD, GOOD, INK, MUTED, faded, series_color
 from components.drawable import drawable
 from components.figures import Axis, Figure
 from components.layers import Labels, Layer, Lines, Points, Rule, Segments
@@ -50,7 +50,7 @@ def view(s: Values) -> View:
         sentence = _unsquared_sentence(margin, usual)
     if s.prune:
         x, y = whole.data.train.X[~full.support].T
-        layers.append(Points(x, y, FAINT, symbol="x", size=7, name="Deleted", hover=False))
+        layers.append(Points(x, y, faded(MUTED, 0.6), symbol="x", size=7, name="Deleted", hover=False))
         moved = float(np.abs(margin.decide(whole.Z) - full.decide(whole.Z)).max())
         readouts.append(Readout("moved", "f moved by", moved, ".4f"))
         sentence = _pruned_sentence(full, margin, moved)
