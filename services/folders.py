@@ -100,5 +100,10 @@ def use_version(folder: Path, keep_seconds: float) -> None:
 def temporary_folder() -> Path:
     """For when the usual folder cannot be written. Whoever first needs it makes it, with mode 0o700."""
     folder, owner = Path(tempfile.gettempdir()) / f"glassbox-{secrets.token_hex(12)}", os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:  # and not a web worker that was forked from it
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder

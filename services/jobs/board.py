@@ -120,12 +120,13 @@ class Board:
             self._change(lambda ledger: None)
 
     def _start(self, key: str, task: Task, asker: Asker) -> Entry | None:
+        id, entry = uuid.uuid4().hex, None
+
         def add(ledger: Ledger) -> Entry | None:
             if key not in ledger and admits(ledger, asker, self._limit):
                 ledger[key] = Entry(id, asker)
             return _join(ledger.get(key), asker)
 
-        id, entry = uuid.uuid4().hex, None
         self._put(f"task-{id}", pickle.dumps(task, protocol=5))
         try:
             entry = self._change(add)
