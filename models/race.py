@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.kernel_approximation import Nystroem, RBFSampler
+from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC
 
 from models.arrays import Floats
 from models.dataset import Dataset
@@ -27,7 +28,7 @@ MOST_COMPONENTS = 200
 
 def learner(method: str, components: int, seed: int) -> Any:
     gamma, C = 0.05, 10.0
-    linear = LinearSVC(C=C, dual=False, max_iter=200)
+    linear = SGDClassifier("hinge", alpha=1e-5, max_iter=20, tol=None, average=True, random_state=seed)
     if method in ("exact", "subsample"):
         return SVC(gamma=gamma, C=C, cache_size=64, max_iter=200_000)
     if method == "nystrom":

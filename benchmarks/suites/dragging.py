@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Iterator
+from itertools import count, islice
 
 from plotly.io import to_json
 
@@ -13,21 +14,24 @@ from services.lab import Lab, all_labs
 from services.live import LiveRequest, answer
 from services.settings import resolve
 
+_PLACES = count()  # never the same twice, so that no tab finds another's fit in the cache
+
 
 def editable_tabs() -> list[tuple[Lab, str]]:
     return [
         (lab, tab.key)
         for lab in all_labs()
         for tab in lab.tabs
-        if lab.part == "svm" and "edits" in resolve(lab.all_settings, {"tab": tab.key}).applicable
+        if lab.part == "svm" and tab.key != "gram"  # whose picture is a matrix
+        if "edits" in resolve(lab.all_settings, {"tab": tab.key}).applicable
     ]
 
 
 def drag(lab: Lab, tab: str, n: int) -> tuple[float, float, bool]:
     """Median seconds for the plain page and for the lab, and whether the lab left some of its work to a job."""
     plain, ours, put_off = [], [], False
-    for step in range(ROUNDS):
-        edits = f"1_{n}s0_0e-3_0e-3_a1i{step}0i00"  # an added training point, somewhere new each time
+    for place in islice(_PLACES, ROUNDS):
+        edits = f"1_{n}s0_0e-3_0e-3_a1i{place % 100:02}i00"  # an added training point, somewhere new each time
         request = LiveRequest(
             settings={"tab": tab, "data": "moons", "n": n, "edits": edits, "view": "2d"}, settled=False
         )

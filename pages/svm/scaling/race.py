@@ -148,8 +148,9 @@ def _script(s: Values) -> str:
 
         from sklearn.ensemble import RandomForestClassifier
         from sklearn.kernel_approximation import Nystroem, RBFSampler
+        from sklearn.linear_model import SGDClassifier
         from sklearn.pipeline import make_pipeline
-        from sklearn.svm import SVC, LinearSVC
+        from sklearn.svm import SVC
     """
     n = SUBSAMPLE if s.method == "subsample" else int(s.largest)
     body = f"""{inspect.getsource(learner)}
