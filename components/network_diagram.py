@@ -41,6 +41,7 @@ class Column:
     maps: Floats | None = None  # (units, rows, columns): each unit's output over the plane, bottom row first
     centre: float = 0.0  # the output that has no colour
     reach: float = 1.0  # colour is full this far from the centre, or at the map's own extreme if that is farther
+    shades: int = 127  # each side of the centre. Fewer compress better, so that a film can afford more frames
     lit: bool = False
     fewer: Change | None = None  # the − and + buttons beside the title
     more: Change | None = None
@@ -51,7 +52,8 @@ class Column:
             return plain
         low, high = self.maps.min(axis=(1, 2)), self.maps.max(axis=(1, 2))
         reach = np.maximum(self.reach, np.maximum(high - self.centre, self.centre - low))
-        levels = (self.maps - self.centre) * (127 / reach)[:, None, None] + 127.5
+        shade = np.rint((self.maps - self.centre) * (self.shades / reach)[:, None, None])
+        levels = shade * (127 / self.shades) + 127.5
         extent = np.array([low, high, reach])
         return plain | {"maps": Part(levels.astype(np.uint8)), "extent": extent}
 

@@ -20,12 +20,28 @@ function withChip(link, type) {
   return { ...link, ends, chip: { text, x, y, width, height } };
 }
 
-function arrange({ columns, edges }, to) {
+// The largest type at which this many columns, and the numbers between them, fit side by side
+const fittingType = (width, columns) => (width - 35 - 16 * (columns - 1)) / (10.9 * columns - 5.2);
+const SMALLEST_TYPE = 9;
+
+// The three columns around what is lit, or around the chosen edge when everything is. Arrows point to the others.
+function closeUp({ columns, edges }) {
+  const gap = edges.findLastIndex(edges.every(({ lit }) => lit) ? ({ chosen }) => chosen : ({ lit }) => lit);
+  const from = clamp(Math.max(columns.findLastIndex(({ lit }) => lit), gap + 1) - 2, 0, columns.length - 3);
+  const [first, middle, last] = columns.slice(from);
+  const before = from ? { title: `← ${first.title}` } : {};
+  const after = from + 3 < columns.length ? { title: `${last.title} →` } : {};
+  return { columns: [{ ...first, ...before }, middle, { ...last, ...after }], edges: edges.slice(from, from + 2) };
+}
+
+function arrange(layer, to) {
   const zoom = magnification();
   const [width, height] = [to.right - to.left, to.bottom - to.top];
   // With numbers written on the edges, each unit has its bias above it, where the number cannot meet another.
-  const annotated = edges.some(({ texts }) => texts.length);
-  const type = annotated ? Math.min(width / columns.length / 13 / zoom, 14) : width < 480 ? 10.5 : 12;
+  const annotated = layer.edges.some(({ texts }) => texts.length);
+  const cramped = annotated && layer.columns.length > 3 && fittingType(width, layer.columns.length) < SMALLEST_TYPE;
+  const { columns, edges } = cramped ? closeUp(layer) : layer;
+  const type = annotated ? Math.min(fittingType(width, columns.length) / zoom, 14) : width < 480 ? 10.5 : 12;
   const steppers = columns.some(({ more, fewer }) => more || fewer);
   const [top, foot] = [to.top + (steppers ? 46 : 24) * zoom, to.bottom - (annotated ? -8 : 30) * zoom];
   const widest = (column) => Math.max(0, ...column.units.map(({ label }) => textWidth(label, type)));

@@ -77,9 +77,10 @@ function paintLoupe(context, layer, node, to, [pointerX, pointerY]) {
   const map = column.maps[row];
   const share = [(pointerX - node.x) / node.size + 0.5, (pointerY - node.y) / node.size + 0.5].map((at) => clamp(at, 0, 0.999));
   const level = map[map.length - 1 - Math.floor(share[1] * map.length)][Math.floor(share[0] * map[0].length)];
-  const here = clamp(column.centre + (level / 127 - 1) * reach, low, high);
+  const digit = 10 ** Math.ceil(Math.log10(reach / column.shades)); // the last that the map's shades can tell
+  const here = clamp(digit * Math.round((column.centre + (level / 127 - 1) * reach) / digit), low, high);
   const bias = node.index ? `Bias ${formatNumber(layer.edges[node.index - 1].values[row].at(-1))}` : "";
-  const lines = [`From ${formatNumber(low, 3)} to ${formatNumber(high, 3)}; here ≈ ${formatNumber(here, 2)}`, bias, unit.note].filter(Boolean);
+  const lines = [`From ${formatNumber(low, 3)} to ${formatNumber(high, 3)}; here ≈ ${formatNumber(here, 3)}`, bias, unit.note].filter(Boolean);
   const step = 15 * magnification();
   const [width, height] = [side + 16, side + 22 + step * (lines.length + 1)];
   const rightwards = node.x < (to.left + to.right) / 2;

@@ -1,3 +1,5 @@
+import runpy
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression, Ridge
@@ -33,6 +35,23 @@ def test_a_fit_that_exists_is_not_a_fit_that_is_found(readouts):
     assert readouts(PATH, units=200, start="spread").trained_rmse < wide.trained_rmse / 3
     few = readouts(PATH, units=3)
     assert few.trained_rmse < few.solved_rmse
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"units": 3, "start": "spread"},
+        {"tab": "decay", "decay": 1e-7, "noise": 0.3, "seed": 2},
+        {"tab": "range", "seen": 37, "horizon": 900, "seed": 3},
+    ],
+)
+def test_the_scripts_print_every_error(view, settings, tmp_path, capsys):
+    shown = view(PATH, **settings)
+    (tmp_path / "lab.py").write_text(shown.script(), encoding="utf-8")
+    runpy.run_path(str(tmp_path / "lab.py"))
+    printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
+    expected = {each.name: each.value for each in shown.readouts if each.name != "decay_used"}
+    assert {name: float(text) for name, text in printed.items()} == pytest.approx(expected, rel=1e-4)
 
 
 def test_time_helps_descent():

@@ -3,7 +3,7 @@ import runpy
 import pytest
 
 from models.network.gradient_check import BUGS, random_case, relative_error
-from pages.networks.backprop.common import PAIRS, SLOPE_SOURCES
+from pages.networks.backprop.common import ACTIVATION, PAIRS
 from pages.networks.backprop.walk_settings import OPENING, PLACES
 
 PATH = "/networks/backprop"
@@ -27,7 +27,7 @@ def test_every_gradient_is_the_slope_of_its_slider(view, readouts, output, layer
 
 
 @pytest.mark.parametrize("output", PAIRS)
-@pytest.mark.parametrize("activation", SLOPE_SOURCES)
+@pytest.mark.parametrize("activation", ACTIVATION.options)
 def test_the_walk_agrees_with_its_numpy_script(view, output, activation, tmp_path, capsys):
     shown = view(PATH, output=output, activation=activation, layers=2, edit="b2_2")
     printed = {name: float(text) for name, text in printed_by(shown, tmp_path, capsys).items()}

@@ -59,6 +59,22 @@ def test_overfitting_is_named(view):
     assert view(PATH, **OVERFITTED).sentence.startswith("Overfitting")
 
 
+@pytest.mark.parametrize("settings", [{"rate": 1}, {"tab": "regression", "rate": 0.3}])
+def test_a_loss_that_jumps_about_calls_for_a_lower_rate_and_not_for_more_epochs(view, settings):
+    assert "Lower the rate" in view(PATH, **settings).sentence
+
+
+def test_too_strong_a_remedy_is_blamed_for_a_poor_fit(view):
+    assert "less dropout" in view(PATH, dropout=0.8).sentence
+
+
+def test_a_large_network_sends_coarser_maps_that_stay_within_half_a_shade(view):
+    column = diagram(view(PATH, layers=3, epoch=20)).columns[2]
+    sent = column.wire()
+    assert len(np.unique(sent["maps"].content)) <= 33
+    assert (sent["maps"].content / 127 - 1) * sent["extent"][2, :, None, None] == pytest.approx(column.maps, abs=0.036)
+
+
 def test_l1_leaves_more_weights_near_zero_than_l2(view):
     def share_near_zero(remedy):
         edges = diagram(view(PATH, **OVERFITTED | REMEDIES.get(remedy, {}))).edges
@@ -149,5 +165,5 @@ def test_the_script_predicts_as_the_network_does(view, activation, tmp_path, cap
     (tmp_path / "lab.py").write_text(shown.script(), encoding="utf-8")
     runpy.run_path(str(tmp_path / "lab.py"))
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
-    expected = {each.name: each.value for each in shown.readouts if each.name.endswith(("accuracy", "parameters"))}
+    expected = {each.name: each.value for each in shown.readouts}
     assert {name: float(text) for name, text in printed.items()} == pytest.approx(expected)

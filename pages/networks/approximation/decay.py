@@ -139,9 +139,14 @@ def units(x):
 model = Ridge(alpha={POINTS} * {literal(decay)}, solver="svd").fit(units(x), y)
 grid = np.linspace(0, 1, 400)
 print("train_rmse:", rmse(model.predict(units(x)) - y))
+print("left_out_rmse:", rmse(cross_val_predict(model, units(x), y, cv=LeaveOneOut()) - y))
 print("truth_rmse:", rmse(model.predict(units(grid)) - wave(grid)))
 """
-    return script("Weight decay on random tanh units", "from sklearn.linear_model import Ridge", body)
+    imports = """
+        from sklearn.linear_model import Ridge
+        from sklearn.model_selection import LeaveOneOut, cross_val_predict
+    """
+    return script("Weight decay on random tanh units", imports, body)
 
 
 TAB = Tab(

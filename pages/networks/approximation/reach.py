@@ -107,9 +107,9 @@ def _figure(title: str, s: Values, y: Axis, layers: list[Layer]) -> Figure:
 def _sentence(s: Values, inside: dict[str, float], at_end: dict[str, float]) -> str:
     worst = show(max(inside.values()), ".2g")
     if s.horizon <= s.seen:
-        return f"The data cover every x that is asked for, and no model's RMSE is above {worst}."
+        return f"The data cover every x that is asked for, and the largest RMSE is {worst}."
     return (
-        f"Inside the data no RMSE is above {worst}. At x = {s.horizon:,.0f} the truth is {show(np.sqrt(s.horizon))}: "
+        f"The largest RMSE inside is {worst}. At x = {s.horizon:,.0f} the truth is {show(np.sqrt(s.horizon))}: "
         f"tanh says {show(at_end['tanh'])}, ReLU {show(at_end['relu'])} and the forest {show(at_end['forest'])}."
     )
 
@@ -117,7 +117,7 @@ def _sentence(s: Values, inside: dict[str, float], at_end: dict[str, float]) -> 
 def _script(s: Values, rivals: Rivals) -> str:
     parts = []
     for name, trained in rivals.networks.items():
-        parts.append(f"{network_source(trained.network)}\nreport({name!r}, network)")
+        parts.append(f"{network_source(trained.network)}\nreport({name!r}, in_own_units(network))")
     networks = "\n\n\n".join(parts)
     body = f"""
 x = np.linspace(0, {literal(s.seen)}, {POINTS})
@@ -126,15 +126,23 @@ ranges = {{"inside": (x[:-1] + x[1:]) / 2}}
 {f'ranges["outside"] = np.linspace({literal(s.seen)}, {literal(s.horizon)}, {POINTS + 1})[1:]' * (s.horizon > s.seen)}
 
 
-def report(name, network):
+def report(name, predict):
     for part, at in ranges.items():
-        predicted = network((at[:, None] - x.mean()) / x.std())[:, 0] * y.std() + y.mean()
-        print(f"{{name}}_{{part}}:", np.sqrt(np.mean((predicted - np.sqrt(at)) ** 2)))
+        print(f"{{name}}_{{part}}:", np.sqrt(np.mean((predict(at[:, None]) - np.sqrt(at)) ** 2)))
+
+
+def in_own_units(network):  # it was trained on standardized x and y
+    return lambda X: network((X - x.mean()) / x.std())[:, 0] * y.std() + y.mean()
+
+
+report("forest", RandomForestRegressor({rivals.forest.spec.trees}, random_state={s.seed}).fit(x[:, None], y).predict)
 
 
 {networks}
 """
-    return script("Two fitted networks, inside and outside their data", "", body)
+    return script(
+        "Three models, inside and outside their data", "from sklearn.ensemble import RandomForestRegressor", body
+    )
 
 
 TAB = Tab(

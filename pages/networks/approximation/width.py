@@ -8,9 +8,10 @@ import numpy as np
 from components.colors import ACCENT, VALIDATION_COLOR, faded, series_color
 from components.figures import Axis, Click, Figure
 from components.layers import Layer, Lines, Points, Rule
+from components.network_script import network_source
 from components.scripts import literal, script
 from models import approximation
-from models.approximation import MOST_UNITS, RANK_CUTOFF, WIDTHS, Descent, Solved
+from models.approximation import MOST_UNITS, RANK_CUTOFF, WIDTHS, Descent, Solved, Trained
 from models.arrays import Floats
 from models.metrics import rmse
 from pages.networks.approximation.common import TRUTH, WAVE_SOURCE, X, units_source, wave_figure
@@ -42,11 +43,12 @@ SETTINGS: list[Setting] = [
 
 def view(s: Values) -> View:
     how, solved = Descent(s.epochs, s.rate, s.start == "spread", s.seed), _solve(X, TRUTH, s.units, s.seed)
-    trained, by_width = np.full(len(X), math.nan), np.full(len(WIDTHS), math.nan)
+    network, by_width = None, np.full(len(WIDTHS), math.nan)
     with suppress(NothingYet):
-        trained = _descend(X, TRUTH, s.units, how)(X)
+        network = _descend(X, TRUTH, s.units, how)
     with suppress(NothingYet):
         by_width = _descended_errors(X, TRUTH, how)
+    trained = network(X) if network else np.full(len(X), math.nan)
     solved_error, trained_error = rmse(TRUTH, solved.fitted), rmse(TRUTH, trained)
     fits = [
         Lines(X, solved.fitted, SOLVED, width=2.5, name="Random units, least squares"),
@@ -63,7 +65,7 @@ def view(s: Values) -> View:
         equation=r"\hat y(x)=c+\sum_{j=1}^{«units»}v_j\tanh(w_jx+b_j)\qquad\text{RMSE}=«solved_rmse»",
         slots={"largest_weight": np.abs(solved.v).max()},
         data=lambda: {"x": X, "y": TRUTH, "least_squares": solved.fitted, "gradient_descent": trained},
-        script=lambda: _script(s),
+        script=lambda: _script(s, network),
     )
 
 
@@ -73,11 +75,11 @@ def _sentence(solved: float, trained: float) -> str:
     if trained > 2 * solved:
         return (
             f"A network of this width with an RMSE of {show(solved, '.2g')} exists, and least squares found it. "
-            f"Gradient descent got to {show(trained, '.2g')}, which is {show(trained / solved, ',.0f')} times as much."
+            f"Gradient descent got to {show(trained, '.2g')}, which is {show(trained / solved)} times as much."
         )
     scores = f"an RMSE of {show(trained, '.2g')} against {show(solved, '.2g')} for random units"
-    if trained < solved:
-        return f"With so few units, moving them pays: gradient descent gets {scores}."
+    if trained < 0.9 * solved:
+        return f"Here it pays to move the units: gradient descent gets {scores}."
     return f"The two are close: gradient descent gets {scores}."
 
 
@@ -107,7 +109,7 @@ def _contributions(solved: Solved) -> Figure:
     return Figure(title, Axis("x", (0, 1)), Axis("vⱼhⱼ, less its mean", (-14, 14), ticks=ticks), layers)
 
 
-def _script(s: Values) -> str:
+def _script(s: Values, trained: Trained | None) -> str:
     body = f"""{WAVE_SOURCE}
 
 x = np.linspace(0, 1, 400)
@@ -117,6 +119,12 @@ H = np.tanh(np.outer(x, w) + b)
 H -= H.mean(axis=0)  # centring both sides takes care of the constant c
 v = np.linalg.lstsq(H, y - y.mean(), rcond={literal(RANK_CUTOFF)})[0]
 print("solved_rmse:", rmse(y.mean() + H @ v - y))
+"""
+    if trained:
+        body += f"""
+# The network that gradient descent arrived at. It takes x standardized.
+{network_source(trained.network)}
+print("trained_rmse:", rmse(network((x[:, None] - x.mean()) / x.std())[:, 0] - y))
 """
     return script("Random tanh units with a least-squares output layer", "", body)
 

@@ -1,19 +1,17 @@
 """Checking backpropagation against central differences."""
 
-from textwrap import dedent
-
 import numpy as np
 
 from components.colors import ACCENT, BAD, GOOD, INK, MUTED, faded
 from components.figures import Axis, Click, Figure
 from components.layers import Boxes, Labels, Layer, Lines, Points, Rule
-from components.scripts import literal, script
+from components.scripts import literal
 from components.tables import Table
 from models.arrays import Floats
 from models.network import gradient_check
 from models.network.gradient_check import BUGS, EPSILONS, Case, backpropagation_flops, checking_flops, relative_error
 from models.network.network import Architecture
-from pages.networks.backprop.common import backpropagation_source
+from pages.networks.backprop.common import backpropagation_script
 from services.lab import Challenge, Preset, Tab
 from services.settings import Choice, Integer, Number, Setting, Values
 from services.stages import stage
@@ -61,7 +59,7 @@ def view(s: Values) -> View:
         readouts=[
             Readout("relative_error", "Relative error", error, ".1g"),
             Readout("passed", "Passes", error < PASS),
-            Readout("cost_ratio", "Times the cost", ratio, ".0f"),
+            Readout("cost_ratio", "Cost ÷ backprop", ratio, ".0f"),
         ],
         side={"layers": _by_layer(architecture, analytic, numeric), "cost": _cost(architecture)},
         equation=r"n_i=\frac{L(\theta+\varepsilon e_i)-L(\theta-\varepsilon e_i)}{2\varepsilon},\ \varepsilon=«epsilon»"
@@ -99,7 +97,7 @@ def _against_epsilon(s: Values, case: Case, errors: Floats, error: float) -> Fig
     sound = np.maximum([relative_error(right, each) for each in _sweep(case)], FLOOR)
     layers: list[Layer] = [
         Boxes(1e-20, 1e-20, 100, PASS, faded(GOOD, 0.08)),
-        Rule(y=PASS, color=GOOD, label="Passes under this line"),
+        Rule(y=PASS, color=GOOD, label="Pass mark"),
         Lines(EPSILONS, sound, ACCENT, width=2.5, name="Correct backpropagation"),
         Labels(
             [2e-12, 0.05],
@@ -137,8 +135,8 @@ def _cost(architecture: Architecture) -> Table:
     both = (architecture, DIGITS)
     rows = [
         ["Parameters", *(each.n_parameters for each in both)],
-        ["Backpropagation", *map(backpropagation_flops, both)],
-        ["Differences", *map(checking_flops, both)],
+        ["Backprop", *map(backpropagation_flops, both)],
+        ["The check", *map(checking_flops, both)],
     ]
     return Table("FLOPs for one example's gradient", ["", "Here", "784-256-128-10"], rows)
 
@@ -163,9 +161,7 @@ def _script(case: Case, s: Values) -> str:
     print("relative_error:", error)
     print("passed:", error < {PASS})
     """
-    return script(
-        "A gradient check", "", backpropagation_source(case.network, case.X, case.Y, s.bug) + "\n" + dedent(check)
-    )
+    return backpropagation_script("A gradient check", case.network, case.X, case.Y, check, s.bug)
 
 
 TAB = Tab(

@@ -1,9 +1,10 @@
 """What the two tabs share: the output and loss pairs, and backpropagation as an exported script writes it."""
 
 from dataclasses import dataclass
+from textwrap import dedent
 
-from components.network_script import ACTIVATION_SOURCES
-from components.scripts import literal
+from components.network_script import formulas
+from components.scripts import literal, script
 from models.activations import ACTIVATIONS
 from models.arrays import Floats
 from models.network.network import Network
@@ -35,7 +36,6 @@ PAIRS = {
         "y * (np.logaddexp.reduce(z) - z)",
     ),
 }
-SLOPE_SOURCES = {"sigmoid": "f(z) * (1 - f(z))", "tanh": "1 - f(z) ** 2", "relu": "1.0 * (z > 0)"}
 
 OUTPUT = Choice(
     "output",
@@ -48,29 +48,29 @@ ACTIVATION = Choice(
     "activation",
     "Activation",
     "tanh",
-    {name: ACTIVATIONS[name].title for name in SLOPE_SOURCES},
+    {name: ACTIVATIONS[name].title for name in ("sigmoid", "tanh", "relu")},
     help="The hidden units' f.",
 )
 
 
-def backpropagation_source(network: Network, X: Floats, Y: Floats, bug: str = "none") -> str:
-    """Defines x, y, the lists W and b, and `backpropagate()`, which returns the loss and its gradients."""
+def backpropagation_script(title: str, network: Network, X: Floats, Y: Floats, body: str, bug: str = "none") -> str:
+    """`body` finds x, y, the lists W and b, and `backpropagate()`, which returns the loss and its gradients."""
     architecture = network.architecture
-    pair = PAIRS[architecture.output]
+    pair, activation = PAIRS[architecture.output], formulas(architecture.activation)
     slope = {"slope": "", "argument": " * slope(inputs[layer])"}.get(bug, " * slope(sums[layer - 1])")
     planted = "  # the planted bug"
-    return f"""
+    opening = f"""
 x, y = np.array({literal(X.T)}), np.array({literal(Y.T)})  # an example is a column
 W = [np.array(each) for each in {literal(network.weights)}]
 b = [np.array(each)[:, None] for each in {literal(network.biases)}]
 
 
 def f(z):
-    return {ACTIVATION_SOURCES[architecture.activation]}
+    return {activation.value}
 
 
 def slope(z):
-    return {SLOPE_SOURCES[architecture.activation]}
+    return {activation.slope}
 
 
 def backpropagate():
@@ -89,3 +89,4 @@ def backpropagate():
             delta = (W[layer].T @ delta){slope}{planted * (bug in ("slope", "argument"))}
     return loss, dW, db
 """
+    return script(title, activation.imports, f"{opening}\n{dedent(body)}")

@@ -7,9 +7,9 @@ import numpy as np
 from components.colors import ACCENT, INK, VALIDATION_COLOR
 from components.figures import Axis, Figure
 from components.layers import Handle, Lines
-from components.scripts import literal, script
+from components.scripts import literal
 from models.network.assessment import LOSS, assess
-from pages.networks.backprop.common import backpropagation_source
+from pages.networks.backprop.common import backpropagation_script
 from pages.networks.backprop.walk_picture import Walk, arithmetic, diagram, equations
 from pages.networks.backprop.walk_settings import LIMIT, PLACES, example_of, network_of, places_in
 from services.lab import Challenge, Preset, Question, Tab
@@ -27,7 +27,7 @@ def view(s: Values) -> View:
         readouts=[
             Readout("loss", "Loss", trace.loss),
             Readout("gradient", f"∂L/∂{walk.place.symbol}", float(walk.place.of(architecture, trace.gradient))),
-            Readout("loss_after", "After one step", walk.stepped.loss(walk.X, walk.Y)),
+            Readout("loss_after", "Loss after step", walk.stepped.loss(walk.X, walk.Y)),
         ],
         side={"equations": equations(walk), "slope": _slope(walk)},
         equation=r"\frac{\partial L}{\partial w^1_{11}}=\frac{\partial L}{\partial a^1_1}\,f'(z^1_1)\,x_1"
@@ -72,7 +72,7 @@ def _slope(walk: Walk) -> Figure:
         Lines(now + reach, loss + reach * walk.trace.gradient[index], VALIDATION_COLOR, width=2.5, hover=False),
         Handle(now, loss, (place.name, ""), ACCENT),
     ]
-    top = max(1.15 * losses.max(), 1e-3)
+    top = 2.0 ** np.ceil(np.log2(max(1.05 * losses.max(), 1e-3)))  # by doublings, so that the axis seldom moves
     return Figure(
         "The gradient is this slope", Axis(place.symbol, (-LIMIT, LIMIT)), Axis("Loss", (-0.06 * top, top)), layers
     )
@@ -83,8 +83,7 @@ def _script(walk: Walk) -> str:
     gradient = (
         f"db[{place.layer}][{place.unit}, 0]" if place.is_bias else f"dW[{place.layer}][{place.unit}, {place.source}]"
     )
-    body = f"""{backpropagation_source(walk.network, walk.X, walk.Y)}
-
+    body = f"""
 loss, dW, db = backpropagate()
 print("loss:", loss)
 print("gradient:", {gradient})
@@ -93,7 +92,7 @@ for parameter, gradient in zip(W + b, dW + db):
     parameter -= {literal(walk.rate)} * gradient
 print("loss_after:", backpropagate()[0])
 """
-    return script("Backpropagation and one step", "", body)
+    return backpropagation_script("Backpropagation and one step", walk.network, walk.X, walk.Y, body)
 
 
 TAB = Tab(

@@ -78,12 +78,8 @@ def diagram(walk: Walk) -> Figure:
         title = "Output" if layer == walk.depth else f"Layer {layer}"
         columns.append(Column(title, units, lit=layer == current and kind != "gradient"))
     edges = [_edges(walk, layer) for layer in range(1, walk.depth + 1)]
-    heading = {"input": "The example", "loss": "The loss", "step": "The weights after one step"}.get(kind)
-    way = (
-        "Forwards: z and a"
-        if kind in ("sum", "activation")
-        else "Backwards: δ for each unit, and ∂ = ∂L/∂w for each edge"
-    )
+    heading = {"input": "The example", "loss": "The loss", "step": "After one step"}.get(kind)
+    way = "Forwards: z and a" if kind in ("sum", "activation") else "Backwards: δ, and ∂ = ∂L/∂w"
     return diagram_figure(heading or way, Diagram(columns, edges))
 
 

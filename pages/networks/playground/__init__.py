@@ -13,7 +13,7 @@ from models.errors import CannotFit
 from models.network.assessment import LOSS
 from models.network.history import epoch_cost, train
 from models.network.snapshot import Snapshot
-from pages.networks.playground import activities, pictures, words
+from pages.networks.playground import activities, export, pictures, words
 from pages.networks.playground.settings import SETTINGS, plan_of
 from services.lab import Lab, Tab, register
 from services.settings import Values
@@ -62,7 +62,7 @@ def _view(s: Values, plane: Plane, panels: Callable[[Snapshot, str], dict[str, A
         notices=words.notices(shot),
         last_step=history.last_epoch,
         data=data,
-        script=lambda: words.source(shot),
+        script=lambda: export.source(shot),
     )
 
 

@@ -9,14 +9,14 @@ OVERFITTED = {"data": "moons", "n": 150, "noise": 0.4, "units": 16, "activation"
 REMEDIES: dict[str, dict[str, Any]] = {
     "L2 decay": {"penalty": "l2", "decay": 0.01},
     "L1 decay": {"penalty": "l1", "decay": 0.01},
-    "Dropout": {"dropout": 0.7},
+    "Dropout": {"dropout": 0.8},
     "Batch normalization": {"batch_norm": True, "batch": 8},
     "Early stopping": {"early_stopping": True},
 }
 _LOOK_FOR = {
-    "L2 decay": "Small weights cannot make sharp corners, and the two losses stay close.",
+    "L2 decay": "Small weights cannot make sharp corners, and the validation loss stops climbing.",
     "L1 decay": "Few cuts are left. Inside the network, most edges have faded away.",
-    "Dropout": "No unit can count on another, so none can specialize in one stray point.",
+    "Dropout": "No unit can count on another, which hinders memorizing. The gap narrows, but does not close.",
     "Batch normalization": "Each batch of 8 is standardized a little differently, and that noise hinders memorizing.",
     "Early stopping": "The same run, cut off where the validation loss was lowest.",
 }

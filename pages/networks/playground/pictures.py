@@ -64,7 +64,8 @@ def diagram(plane: Plane, shot: Snapshot, stamp: str) -> Figure:
         )
         half = plan.activation == "sigmoid"  # its outputs lie about ½, where one colour would hide their pattern
         centre, reach = (0.5, 0.5) if half else (0, 1)
-        columns.append(Column(f"Layer {layer}", units, maps=maps, fewer=fewer, more=more, centre=centre, reach=reach))
+        column = Column(f"Layer {layer}", units, maps=maps, fewer=fewer, more=more, centre=centre, reach=reach)
+        columns.append(column if count <= 16 else replace(column, shades=16))
     columns.append(_outputs(shot, output))
     picture = Diagram(columns, edges_of(shot.network), dots=_dots(data, grid))
     return diagram_figure(f"Each unit at epoch {shot.epoch}" + f". {stamp}" * bool(stamp), picture, weight=2)
@@ -95,7 +96,8 @@ def _outputs(shot: Snapshot, maps: Floats) -> Column:
     units = []
     for label in range(len(maps)) if len(maps) > 1 else [1]:
         stops = evenly("@neutral", series_color(label)) if len(maps) > 1 else None
-        units.append(Unit(f"P({data.class_title(label)})", label=f"P({shorten(data.classes[label], 10)})", stops=stops))
+        title = data.class_title(label)
+        units.append(Unit(f"P({title})", label=f"P({shorten(title, 10)})", stops=stops))
     return Column("Output", units, maps=maps, centre=0.5, reach=0.5)
 
 
@@ -154,7 +156,7 @@ def heights(plane: Plane, shot: Snapshot, stamp: str) -> Figure:
             Points(x, y, colors, symbol=symbol, size=size, notes=notes),
             Points(x, y, "@ink/0.5", symbol=symbol, size=size, hollow=True, width=0.75, name=name, hover=False),
         ]
-    return plane_figure("The prediction, under the true values", plane, layers, stamp=stamp)
+    return plane_figure("Prediction and points", plane, layers, stamp=stamp)
 
 
 def heights_scene(plane: Plane, shot: Snapshot, stamp: str) -> Scene:

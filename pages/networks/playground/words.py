@@ -1,28 +1,29 @@
-"""What the playground says about a network: a sentence, the formulas in use, and a script."""
+"""What the playground says about a network: a sentence, and the formulas in use."""
 
 import math
 
 import numpy as np
 
-from components.network_script import activation_imports, network_source
-from components.scripts import literal, script
-from models.activations import ACTIVATIONS
+from models.activations import ACTIVATIONS, LEAK
+from models.arrays import Floats
 from models.dataset import TRAIN, VALIDATION
 from models.network.assessment import LOSS
-from models.network.features import FEATURES
 from models.network.snapshot import Snapshot
+from services.view import show
 
 OUTPUTS = {
     "linear": r"\tfrac12(\hat y-y)^2",
     "sigmoid": r"-\ln\,P(y)",
     "softmax": r"-\ln \operatorname{softmax}(z)_y",
 }
+JUMPY = 0.05  # a loss that moves by this share of itself in a typical epoch is not settling
 STEPS = {"sgd": "g", "momentum": "v", "rmsprop": r"g/\sqrt{s}", "adam": r"\hat v/\sqrt{\hat s}"}
 
 
 def equation(shot: Snapshot) -> str:
     plan, recipe = shot.history.plan, shot.history.plan.recipe
-    parts = [rf"a=f(Wa'+b),\ f(z)={ACTIVATIONS[plan.activation].formula}"] if plan.hidden else ["z=Wx+b"]
+    formula = ACTIVATIONS[plan.activation].formula.replace(r"\alpha", str(LEAK))
+    parts = [rf"a=f(Wa'+b),\ f(z)={formula}"] if plan.hidden else ["z=Wx+b"]
     if plan.batch_norm:
         parts[0] = parts[0].replace("Wa'", r"\gamma\tfrac{Wa'-\mu}{\sigma}")
     parts.append(rf"L=\operatorname{{mean}}\,[{OUTPUTS[shot.network.architecture.output]}]=«train_loss»")
@@ -78,6 +79,8 @@ def _diagnosis(shot: Snapshot) -> str:
     recent = train[-max(len(train) // 5, 2) :]
     if shot.epoch >= 5 and np.median(recent) > 1.15 * train[0]:
         return "The steps overshoot, and the loss is higher than it was at the start. Lower the rate. For now"
+    if shot.epoch >= 20 and _jumpiness(train) > JUMPY and np.median(recent) > 0.3 * _constant_loss(shot):
+        return "The loss jumps about from one epoch to the next, for the steps are too long. Lower the rate. For now"
     if not plan.hidden or plan.activation == "linear":
         raw = set(plan.features) <= {"x1", "x2"}
         shape = "the boundary can only be straight" if shot.data.classes else "the surface can only be flat"
@@ -85,6 +88,8 @@ def _diagnosis(shot: Snapshot) -> str:
         return f"{cause}, so {shape if raw else 'every bend comes from the input features'}"
     if plan.activation == "threshold":
         return "A threshold's slope is 0, so no gradient reaches the hidden layers and only the output layer learns"
+    remedies = {"weight decay": plan.recipe.l1 or plan.recipe.l2, "dropout": plan.recipe.dropout}
+    held_back = " and ".join(name for name, strength in remedies.items() if strength)
     poor = train[-1] > 0.6 * _constant_loss(shot)
     if shot.epoch >= 20 and recent.min() > 0.97 * _constant_loss(shot):
         return f"Stalled. After {shot.epoch} epochs the network does hardly better than a constant guess"
@@ -95,15 +100,25 @@ def _diagnosis(shot: Snapshot) -> str:
         if later < 0.95 * earlier:
             return "The loss is still falling, so train for longer (under Training). So far"
     if poor:
-        advice = "Try more units, more epochs or another rate. " * (shot.epoch == plan.epochs)
-        return f"The network explains little of the data. {advice}So far"
+        if shot.epoch < plan.epochs:
+            return f"After {shot.epoch} epoch{'s' * (shot.epoch > 1)} much of the loss is left"
+        advice = f"less {held_back}" if held_back else "more units"
+        return f"Much of the loss is left. Try {advice}, more epochs or another rate. So far"
+    if held_back and not math.isnan(held_out[-1]):
+        return f"With {held_back}, the gap between the two losses is {show(abs(held_out[-1] - train[-1]), '.2g')}"
     then = " and later layers combine them" if len(plan.hidden) > 1 else " and the output adds them up"
     first = (
-        "Each first-layer unit makes one straight cut"
+        f"Each first-layer unit makes one straight {'band' if plan.activation == 'gaussian' else 'cut'}"
         if set(plan.features) <= {"x1", "x2"}
         else "The first layer mixes the features"
     )
     return first + then
+
+
+def _jumpiness(losses: Floats) -> float:
+    """How much the loss typically moves in an epoch, as a share of itself, over the latter half of the run."""
+    latter = losses[len(losses) // 2 :]
+    return float(np.median(np.abs(np.diff(latter)) / np.maximum(latter[1:], 1e-12)))
 
 
 def _constant_loss(shot: Snapshot) -> float:
@@ -112,32 +127,3 @@ def _constant_loss(shot: Snapshot) -> float:
         return 0.5
     shares = np.bincount(shot.data.train.y) / len(shot.data.train)
     return float(-(shares * np.log(shares)).sum())
-
-
-def source(shot: Snapshot) -> str:
-    plan, data = shot.history.plan, shot.data
-    inputs = ", ".join(FEATURES[name].source for name in plan.features)
-    if not data.classes:
-        name, predicted = "r2", "z[:, 0] * y_train.std() + y_train.mean()"
-        score = "1 - np.mean((y - predicted) ** 2) / y.var()"
-    else:
-        name, predicted = "accuracy", "z[:, 0] > 0" if len(data.classes) == 2 else "z.argmax(axis=1)"
-        score = "np.mean(predicted == y)"
-    scaler = shot.history.encoding.scaler
-    printed = [
-        f'print("{part}_{name}:", score(X_{part}, y_{part}))' for part in ("train", "test") if len(getattr(data, part))
-    ]
-    body = f"""
-def score(X, y):
-    x1, x2 = ((X - {literal(scaler.offset)}) / {literal(scaler.scale)}).T  # standardized by the training rows
-    z = network(np.column_stack([{inputs}]))
-    predicted = {predicted}
-    return {score}
-
-{network_source(shot.network)}
-
-print("n_parameters:", sum(np.size(W) + len(b) for W, b in layers){f" + {sum(plan.hidden)}" * plan.batch_norm})
-"""
-    return script(
-        f"The network at epoch {shot.epoch}", activation_imports(plan.activation), body + "\n".join(printed), data
-    )
