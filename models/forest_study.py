@@ -35,7 +35,10 @@ class StagedSurface:
         """(K, size, size): the mean output."""
         checkpoint, further = divmod(count, CHECKPOINT)
         rest = Ensemble(self.trees.nodes, self.trees.starts[count - further : count + 1])
-        return (self.kept[checkpoint] + rest.surfaces(self.grid, [further])[0]) / count
+        total = rest.surfaces(self.grid, [further])[0]
+        total += self.kept[checkpoint]
+        total /= count
+        return total
 
 
 @dataclass(frozen=True)

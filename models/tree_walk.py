@@ -71,11 +71,11 @@ def surfaces(
     n_outputs = value.shape[1]
     staged = np.empty((len(stops), n_outputs, len(y), len(x)), np.float32)
     total = np.zeros((n_outputs, len(y), len(x)))
-    box = np.zeros((len(left), 2, 2), np.int64)  # per node and feature: its first grid index, and one past its last
+    box = np.empty((len(left), 2, 2), np.int64)  # per node and feature: its first grid index, and one past its last
     for stage in range(len(stops)):
         for member in range(stops[stage - 1] if stage else 0, stops[stage]):
             root = starts[member]
-            box[root, 0, 1], box[root, 1, 1] = len(x), len(y)
+            box[root, 0, 0], box[root, 0, 1], box[root, 1, 0], box[root, 1, 1] = 0, len(x), 0, len(y)
             for node in range(root, starts[member + 1]):
                 if left[node] >= 0:
                     low, high, along = root + left[node], root + right[node], feature[node]

@@ -199,10 +199,10 @@ class Ensemble:
         return np.bincount(nodes.feature[inner], gains, minlength=n_features).astype(float)
 
     def _checked(self, stops: Sequence[int] | Ints) -> Ints:
-        stops = np.ascontiguousarray(stops, dtype=np.int64)
-        if (np.diff(stops, prepend=0, append=len(self)) < 0).any():
+        ends = np.array([0, *stops, len(self)], dtype=np.int64)
+        if (ends[1:] < ends[:-1]).any():
             raise ValueError(f"Stops must rise from 0 to at most {len(self)}.")
-        return stops
+        return ends[1:-1]
 
 
 def _end_to_end(trees: Sequence[Tree]) -> Tree:
