@@ -91,6 +91,7 @@ class Boosted(Curves):
     start: Floats  # (outputs,)
     trees: tuple[Ensemble, ...]  # one for each output
     seen: Mask  # (rounds, training rows)
+    accuracies: Floats  # like `errors`: the share of rows whose prediction is exactly right
 
     def scores(self, X: Floats, rounds: int) -> Floats:
         """(outputs, n)"""
@@ -150,6 +151,10 @@ def mean_losses(data: Dataset, loss: Loss, scores: Floats) -> Floats:
     return part_means(data, loss.value(data.y, scores))
 
 
+def _accuracies(data: Dataset, loss: Loss, scores: Floats) -> Floats:
+    return part_means(data, loss.prediction(scores.swapaxes(0, 1)) == data.y)
+
+
 def batch_size(round_seconds: float) -> int:
     """Quick rounds are scored together, since scoring each by itself would take as long as growing its tree."""
     return int(np.clip(0.2 / round_seconds, 1, 25))
@@ -161,13 +166,14 @@ def boost(data: Dataset, spec: BoostSpec, rounds: int) -> Steps[Boosted]:
     X = as_features(prepare(data.X))
     start = loss.start(data.train.y)
     scores = np.repeat(start[None, :, None], len(X), axis=2)
-    errors = [mean_losses(data, loss, scores)]
+    errors, accuracies = [mean_losses(data, loss, scores)], [_accuracies(data, loss, scores)]
     batches: list[list[Ensemble]] = []
     seen: list[Mask] = []
 
     def so_far() -> Boosted:
         trees = tuple(Ensemble.joined(own) for own in zip(*batches, strict=True))
-        return Boosted(np.hstack(errors), len(seen) == rounds, loss, prepare, start, trees, np.array(seen))
+        finished = len(seen) == rounds
+        return Boosted(np.hstack(errors), finished, loss, prepare, start, trees, np.array(seen), np.hstack(accuracies))
 
     descent = descend(X[data.split == TRAIN], data.train.y, loss, spec)
     while count := min(batch_size(round_cost(data, spec)), rounds - len(seen)):
@@ -177,6 +183,7 @@ def boost(data: Dataset, spec: BoostSpec, rounds: int) -> Steps[Boosted]:
         added = [trees.sums(X, np.arange(1, count + 1))[..., 0] for trees in batches[-1]]
         scores = scores[-1] + np.stack(added, axis=1)
         errors.append(mean_losses(data, loss, scores))
+        accuracies.append(_accuracies(data, loss, scores))
         yield Progress(len(seen) / rounds, so_far)
     return so_far()
 

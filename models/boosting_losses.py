@@ -73,7 +73,7 @@ class Loss(ABC):
         return y[None].astype(float)
 
     def prediction(self, F: Floats) -> Targets:
-        """(n,)"""
+        """(outputs, …) → (…)"""
         return F[0]
 
 

@@ -8,13 +8,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from models.arrays import Floats
 from models.boosting import Curves, loss_for, mean_losses, outputs, prepared_width
 from models.dataset import Dataset
-from models.errors import CannotFit
 from models.scaling import fit_scaler
 
 
 @dataclass(frozen=True)
 class NewtonSpec:
-    loss: str
     depth: int
     rate: float
     l2: float  # λ in a leaf's value −G / (H + λ)
@@ -26,13 +24,16 @@ class NewtonBoosted(Curves):
     probed: Floats  # (rounds, probes): the first output on the probe rows after each round
 
 
+def newton_loss(data: Dataset) -> str:
+    """The absolute loss has no curvature to use, and the library has no exponential one."""
+    return "logistic" if data.classes else "squared"
+
+
 def newton_boost(data: Dataset, spec: NewtonSpec, rounds: int, probes: Floats) -> NewtonBoosted:
     """The trees have the limits of the plain ones, so that only the bins and the penalty differ."""
-    if spec.loss == "exponential":
-        raise CannotFit("Histogram boosting has no exponential loss. Choose the logistic loss.")
-    loss = loss_for(data, spec.loss)
+    loss = loss_for(data, newton_loss(data))
     prepare = fit_scaler(data.train.X, "none", data.categorical)
-    model = HistGradientBoostingClassifier() if data.classes else HistGradientBoostingRegressor(f"{spec.loss}_error")
+    model = HistGradientBoostingClassifier() if data.classes else HistGradientBoostingRegressor()
     model.set_params(max_iter=rounds, max_depth=spec.depth, learning_rate=spec.rate, l2_regularization=spec.l2)
     model.set_params(max_bins=spec.bins, min_samples_leaf=1, max_leaf_nodes=None, early_stopping=False)
     model.fit(prepare(data.train.X), data.train.y)
@@ -52,5 +53,4 @@ def newton_round_cost(data: Dataset, spec: NewtonSpec) -> float:
     """Roughly in seconds. On a narrow table most of it is Python's overhead for each node."""
     n, d = len(data.train), prepared_width(data)
     leaves = min(2**spec.depth, n / 4)
-    per_leaf = 2e-4 if spec.loss == "absolute" else 2e-5  # a median is dear
-    return outputs(data) * (1e-4 + leaves * (per_leaf + 2e-8 * d * spec.bins) + 2e-9 * n * (d + 10) * spec.depth)
+    return outputs(data) * (1e-4 + leaves * (2e-5 + 2e-8 * d * spec.bins) + 2e-9 * n * (d + 10) * spec.depth)

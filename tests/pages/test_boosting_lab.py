@@ -41,6 +41,30 @@ def test_boosting_overfits_and_stopping_early_mends_it(readouts, seed):
     assert readouts(LAB, seed=seed, rounds=r.best_round).test_error == r.best_test_error
 
 
+def test_a_bump_on_the_way_down_is_not_called_the_place_to_stop(view, readouts):
+    given = {"rate": 0.5, "depth": 1, "subsample": 0.3, "sigma": 0.3}
+    best = readouts(LAB, **given).best_round
+    sentences = [view(LAB, **given, rounds=rounds).sentence for rounds in range(2, min(best, 60))]
+    assert any("a later round does better" in each for each in sentences)
+    assert not any("Stop at" in each for each in sentences)
+
+
+def test_newton_is_also_compared_at_each_ones_best_round(view, readouts):
+    r = readouts(LAB, tab="newton")
+    plain = readouts(LAB, tab="newton", rounds=r.best_round).validation_error
+    newton = readouts(LAB, tab="newton", rounds=r.newton_best_round).newton_validation_error
+    assert view(LAB, tab="newton").sentence.endswith(f"{plain:.3g} and {newton:.3g}.")
+
+
+@pytest.mark.parametrize("data", ["moons", "penguins"])
+def test_the_accuracy_kept_for_a_round_is_that_of_its_predictions(view, readouts, data):
+    rows = view(LAB, tab="plane", data=data).data
+    model = finish(boosting.boost(rows, boosting.BoostSpec("logistic", 2, 0.3, 1, 1), 30))
+    for rounds in (1, 2, 30):
+        right = model.predict(rows.test.X, rounds) == rows.test.y
+        assert readouts(LAB, tab="plane", data=data, rounds=rounds).test_accuracy == right.mean()
+
+
 def test_without_noise_more_rounds_do_no_harm(readouts):
     r = readouts(LAB, sigma=0)
     assert r.validation_error < 1.02 * r.best_validation_error

@@ -13,6 +13,7 @@ from services.lab import Lab, register
 from services.settings import Choice, Integer, Number, Player, Values
 
 _WITH_SOURCE = ("turn", "rates", "newton")
+_PLAIN = ("turn", "rates", "curve", "plane")
 _FOR_NUMBERS = {"squared": "Squared", "absolute": "Absolute"}
 _FOR_CLASSES = {"logistic": "Logistic", "exponential": "Exponential"}
 _CLOSE_UP = ("curve", "plane", "newton")  # these open on few, large steps
@@ -66,6 +67,7 @@ SETTINGS = [
         help="The standard deviation of the noise in the target.",
         when=_is_generated,
         resets_with=("tab", "source"),
+        group="Data options",
     ),
     Integer(
         "depth",
@@ -91,6 +93,7 @@ SETTINGS = [
         _FOR_NUMBERS | _FOR_CLASSES,
         help="What the rounds descend, and what the error curves measure.",
         narrow=_losses,
+        tabs=_PLAIN,
         resets_with=("tab", "source", "table", "target"),
     ),
     Number("l2", "Leaf penalty λ", 20, 0, 100, help="Shrinks each leaf, a small one most.", tabs=("newton",)),
@@ -102,7 +105,7 @@ SETTINGS = [
         0.1,
         1,
         help="The share of the training rows that each tree sees, drawn afresh.",
-        tabs=("turn", "rates", "curve", "plane"),
+        tabs=_PLAIN,
         group="Subsampling and outliers",
     ),
     Integer(
@@ -124,7 +127,7 @@ SETTINGS = [
         log=True,
         help="How many trees are added up. Moving it never refits.",
         resets_with=("tab",),
-        seconds=8,
+        seconds=4,
     ),
 ]
 

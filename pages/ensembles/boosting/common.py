@@ -1,5 +1,8 @@
 """What the tabs of the boosting lab share: the rows, the fit, its readouts, and its script."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import numpy as np
 
 from components.colors import INK, VALIDATION_COLOR
@@ -14,10 +17,10 @@ from components.table_settings import load_rows
 from data.regression import VALIDATION_SHARE, trough_rows, wave_rows
 from models.arrays import Floats
 from models.boosting import Boosted, BoostSpec, Curves, boost, round_cost
-from models.dataset import SPLIT_NAMES, VALIDATION, Dataset
+from models.dataset import SPLIT_NAMES, TEST, VALIDATION, Dataset
 from services.settings import Values
 from services.stages import stage
-from services.view import Readout
+from services.view import Panel, Readout, Twin, View
 
 MOST_ROUNDS = 1200
 FEWER_ROUNDS = 300  # where each round is looked at, or two models are fitted
@@ -56,10 +59,29 @@ def spec_of(s: Values) -> BoostSpec:
     return BoostSpec(s.loss, s.depth, s.rate, s.subsample, s.seed)
 
 
-def equation(loss: str) -> str:
-    return (
-        r"F_{«round»}(x)=F_0+«rate»\sum_{m=1}^{«round»}h_m(x) \qquad "
-        rf"h_m\text{{ is fitted to }}r_i=-\frac{{\partial L}}{{\partial F}}={_RESIDUALS[loss]}"
+def round_view(
+    main: Panel | Twin,
+    data: Dataset,
+    spec: BoostSpec,
+    at: Played[Boosted],
+    *,
+    slots: Mapping[str, Any],
+    notices: Sequence[str] = (),
+    **more: Any,
+) -> View:
+    """A view of the fit at the player's round. `more` goes to `View`."""
+    best = at.model.best_round(at.model.rounds)
+    return View(
+        main,
+        equation=r"F_{«round»}(x)=F_0+«rate»\sum_{m=1}^{«round»}h_m(x) \qquad "
+        rf"h_m\text{{ is fitted to }}r_i=-\frac{{\partial L}}{{\partial F}}={_RESIDUALS[spec.loss]}",
+        slots={"round": at.round, "n_train": len(data.train), **slots},
+        notices=[*notices, *fit_notices(data, at)],
+        marks={"rounds": {best: "best"}} if best and at.complete else {},
+        last_step=at.last_step,
+        data=data,
+        script=lambda: _boosting_script(data, spec, at.round),
+        **more,
     )
 
 
@@ -69,12 +91,21 @@ def error_readout(name: str, label: str, errors: Floats, round_number: int) -> R
     return Readout(name, label, existing(error), ".4f" if error < 1e-3 and errors[0] > 1e-2 else "")
 
 
-def error_readouts(at: Played[Boosted]) -> list[Readout]:
-    parts = zip(SPLIT_NAMES, at.model.errors, strict=True)
+def error_word(data: Dataset) -> str:
+    """For classes "error" would be read as a share of mistakes."""
+    return "loss" if data.classes else "error"
+
+
+def error_readouts(data: Dataset, at: Played[Boosted]) -> list[Readout]:
+    parts, word = zip(SPLIT_NAMES, at.model.errors, strict=True), error_word(data)
     return [
-        *(error_readout(f"{part}_error", part.capitalize(), errors, at.round) for part, errors in parts),
-        Readout("best_round", "Best round", at.model.best_round(at.round)),
+        *(error_readout(f"{part}_error", f"{part.capitalize()} {word}", errors, at.round) for part, errors in parts),
+        Readout("best_round", "Best round yet", at.model.best_round(at.round)),
     ]
+
+
+def accuracy_readout(at: Played[Boosted]) -> Readout:
+    return Readout("test_accuracy", "Test accuracy", existing(at.model.accuracies[TEST, at.round]), ".1%")
 
 
 def divergence(curves: Curves, within: int, whose: str = "The fit") -> list[str]:
@@ -83,13 +114,8 @@ def divergence(curves: Curves, within: int, whose: str = "The fit") -> list[str]
     return [f"{whose} diverged at round {diverged:,}: {cause}"] if diverged else []
 
 
-def notices(data: Dataset, at: Played[Boosted]) -> list[str]:
+def fit_notices(data: Dataset, at: Played[Boosted]) -> list[str]:
     return [*divergence(at.model, at.round), *at.notices, *data.notices]
-
-
-def best_mark(at: Played[Boosted]) -> dict[str, dict[float, str]]:
-    best = at.model.best_round(at.model.rounds)
-    return {"rounds": {best: "best"}} if best and at.complete else {}
 
 
 def error_axis(data: Dataset, loss: str, errors: Floats, title: str | None = None) -> Axis:
@@ -152,7 +178,7 @@ def sklearn_script(title: str, data: Dataset, loss: str, family: str, arguments:
     return script(title, imports, "\n".join(lines), data)
 
 
-def boosting_script(data: Dataset, spec: BoostSpec, rounds: int) -> str:
+def _boosting_script(data: Dataset, spec: BoostSpec, rounds: int) -> str:
     arguments = (
         f"n_estimators={rounds}, max_depth={spec.depth}, learning_rate={spec.rate!r}, "
         f"subsample={float(spec.subsample)!r}, random_state={spec.seed}"

@@ -36,20 +36,17 @@ def view(s: Values) -> View:
     leaves = int(move.trees[0].is_leaf.sum())
     aim = "the residuals" if s.loss == "squared" else "the signs of the residuals"
     train = at.model.errors[0]
-    return View(
+    return common.round_view(
         Figure(f"The fit after round {at.round}", X_AXIS, wave_axis(data), layers),
+        data,
+        spec,
+        at,
         sentence=f"Tree {at.round} fits {aim} with {leaves} {'leaves' if leaves > 1 else 'leaf'}, and {show(s.rate)} "
         f"of it is added. The training error goes from {show(train[at.round - 1])} to {show(train[at.round])}.",
-        readouts=[*common.error_readouts(at), Readout("truth_rmse", "RMSE to truth", off)],
+        readouts=[*common.error_readouts(data, at), Readout("truth_rmse", "RMSE to truth", off)],
         side={"residuals": _residuals(data, move, s), "errors": common.error_figure(data, s.loss, at)},
         under={"search": _line_search(data, at.model, move, s)},
-        equation=common.equation(s.loss),
-        slots={"round": at.round, "leaves": leaves, "n_seen": int(move.seen.sum()), "n_train": len(data.train)},
-        notices=common.notices(data, at),
-        marks=common.best_mark(at),
-        last_step=at.last_step,
-        data=data,
-        script=lambda: common.boosting_script(data, spec, at.round),
+        slots={"leaves": leaves, "n_seen": int(move.seen.sum())},
     )
 
 

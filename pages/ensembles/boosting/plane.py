@@ -12,7 +12,6 @@ from models.arrays import Floats
 from models.boosting import Move
 from models.dataset import TRAIN
 from models.grid import lead
-from models.metrics import accuracy
 from pages.ensembles.boosting import common
 from services.lab import Preset, Question, Tab
 from services.settings import Values
@@ -29,28 +28,25 @@ def view(s: Values) -> View:
     move = at.model.move(data.train, at.round)
     surface = _signed(at.model.surfaces(grid, [at.round])[0])
     pulls = np.abs(move.residuals).max(axis=0)
-    test = accuracy(data.test.y, at.model.predict(data.test.X, at.round)) if len(data.test) else None
+    test = common.accuracy_readout(at)
     heavy = int(np.searchsorted(np.cumsum(np.sort(pulls)[::-1]), pulls.sum() / 2)) + 1
-    title = f"The score F after round {at.round}"
+    title = f"Score, round {at.round}"
     layers = [shading(grid, surface, SURE, "F"), boundary(grid, surface), *data_points(data), *outlier_rings(data, s)]
-    return View(
+    return common.round_view(
         Twin(lambda: plane_figure(title, plane, layers), lambda: surface_scene(title, plane, surface, 2 * SURE, "F")),
-        sentence=f"In round {at.round}, half of all the pull comes from {heavy} of the {len(pulls)} training points, "
+        data,
+        spec,
+        at,
+        sentence=f"In round {at.round}, {heavy} of the {len(pulls)} training points give half of all the pull, "
         f"and the largest pseudo-residual is {show(pulls.max())}."
-        + ("" if test is None else f" The model gets {test:.1%} of the test points right."),
+        + ("" if test.value is None else f" The model gets {test.text} of the test points right."),
         readouts=[
-            *common.error_readouts(at),
-            Readout("test_accuracy", "Test accuracy", test, ".1%"),
-            Readout("largest_residual", "Largest |r|", float(pulls.max())),
+            *common.error_readouts(data, at),
+            test,
+            Readout("largest_residual", "Largest residual", float(pulls.max())),
         ],
         side={"tree": _new_tree(plane, move, pulls, s.rate), "errors": common.error_figure(data, s.loss, at)},
-        equation=common.equation(s.loss),
-        slots={"round": at.round, "n_trees": len(move.trees)},
-        notices=common.notices(data, at),
-        marks=common.best_mark(at),
-        last_step=at.last_step,
-        data=data,
-        script=lambda: common.boosting_script(data, spec, at.round),
+        slots={"n_trees": len(move.trees)},
     )
 
 

@@ -43,32 +43,30 @@ def view(s: Values) -> View:
     least = float(np.nanmin(sweep.validation[:, 1:], initial=constant))
     scale = ColorScale(VIRIDIS, least, max(constant, 1.05 * least, 1e-12), title, bar=True)
     here = at.round, s.rate, at.model.errors[VALIDATION, at.round]
-    readouts = common.error_readouts(at)
+    readouts = common.error_readouts(data, at)
     sentence = "The surface fills in from the highest rate down."
     if sweep.finished:
         rates, best, errors = sweep.valley()
         lowest = errors.argmin()
         readouts += [
-            Readout("best_rate", "Best rate", rates[lowest]),
-            Readout("least_error", "Least error", errors[lowest]),
+            Readout("best_rate", "Best of ten rates", rates[lowest], ".2g"),
+            Readout("least_error", "Lowest point", errors[lowest]),
         ]
         sentence = (
-            f"The lowest point is {show(errors[lowest])}, at rate {show(rates[lowest])} and round {best[lowest]:,}. "
+            f"The lowest point is {show(errors[lowest])}, at rate {rates[lowest]:.2g} and round {best[lowest]:,}. "
             f"At rate 1 the best is {show(errors[-1])}, at round {best[-1]:,}; at rate {rates[0]:g} it is "
-            f"{show(errors[0])}, {'and still falling' if best[0] == rounds else f'at round {best[0]:,}'}."
+            f"{show(errors[0])}, {'and still falling' if best[0] > 0.98 * rounds else f'at round {best[0]:,}'}."
         )
-    return View(
+    return common.round_view(
         Twin(lambda: _map(sweep, scale, here), lambda: _scene(sweep, scale, here)),
+        data,
+        spec,
+        at,
         sentence=sentence,
         readouts=readouts,
         side={"slice": replace(common.error_figure(data, s.loss, at), title=f"The slice at rate {show(s.rate)}")},
-        equation=common.equation(s.loss),
-        slots={"round": at.round, "distance": s.rate * at.round},
-        notices=[*notices, *common.notices(data, at)],
-        marks=common.best_mark(at),
-        last_step=at.last_step,
-        data=data,
-        script=lambda: common.boosting_script(data, spec, at.round),
+        slots={"distance": s.rate * at.round},
+        notices=notices,
     )
 
 
@@ -96,7 +94,7 @@ def _scene(sweep: RateSweep, scale: ColorScale, here: tuple[float, float, float]
     span = scale.high - scale.low
     top, lift = scale.high + 0.25 * span, 0.03 * span
     traces = [
-        surface_trace(rounds, RATES, np.minimum(errors, top).astype(np.float32), scale),
+        surface_trace(rounds, RATES, np.minimum(errors, top).astype(np.float32), replace(scale, bar=False)),
         path_trace(best, rates, np.minimum(least, top) + lift, "@c1", width=7, name="Best round at each rate"),
         dots_trace([here[0]], [here[1]], [min(here[2], top) + lift], "@bad", size=7, name="Your model"),
     ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from components.colors import ACCENT, FAINT, TEST_COLOR, TRAIN_COLOR, faded
+from components.colors import ACCENT, FAINT, MUTED, TEST_COLOR, TRAIN_COLOR, faded
 from components.figures import Axis, Figure
 from components.layers import Boxes, Labels, Layer, Lines, Points, Rule
 from components.rounds import Played, part_curves, rounds_figure
@@ -11,7 +11,7 @@ from components.tables import confusion_table
 from models.boosting import Boosted
 from models.dataset import TEST, TRAIN, VALIDATION, Dataset
 from models.grid import padded
-from models.metrics import accuracy, confusion
+from models.metrics import confusion
 from pages.ensembles.boosting import common
 from services.lab import Challenge, Preset, Question, Tab
 from services.settings import Values, shorten
@@ -27,61 +27,62 @@ def view(s: Values) -> View:
     marks = common.minimum(at, labelled=True)
     if s.source != "table":
         floor = s.sigma**2 if s.loss == "squared" else s.sigma * np.sqrt(2 / np.pi)
-        marks.append(Rule(y=floor, label="The noise alone"))
+        marks += [Rule(y=floor), Labels([1], [floor], ["The noise alone"], MUTED, align="left", shift=(5, -10))]
     readouts = [
-        *common.error_readouts(at),
-        Readout("best_validation_error", "Validation there", best and existing(errors[VALIDATION, best])),
-        Readout("best_test_error", "Test there", best and existing(errors[TEST, best])),
+        *common.error_readouts(data, at),
+        Readout("best_validation_error", "Best validation", best and existing(errors[VALIDATION, best])),
+        Readout("best_test_error", "Test at best", best and existing(errors[TEST, best])),
     ]
     side: dict[str, Panel] = {}
     if not data.classes:
         side["predictions"] = _predictions(data, at)
     elif len(data.test):
-        predicted, count = at.model.predict(data.test.X, at.round), len(data.classes)
-        readouts.append(Readout("test_accuracy", "Test accuracy", accuracy(data.test.y, predicted), ".1%"))
-        if count <= MOST_CONFUSED:
+        readouts.append(common.accuracy_readout(at))
+        if (count := len(data.classes)) <= MOST_CONFUSED:
+            predicted = at.model.predict(data.test.X, at.round)
             names = [shorten(data.class_title(label), 12) for label in range(count)]
             side["confusion"] = confusion_table(confusion(data.test.y, predicted, count), names, "Test rows")
     if len(data.features) > 1:
         side["importances"] = _importances(data, at)
     axis = common.error_axis(data, s.loss, errors)
-    return View(
+    return common.round_view(
         rounds_figure("Error after each round", axis, at, part_curves(errors[:, 1:], 2.75), marks),
-        sentence=_sentence(at),
+        data,
+        spec,
+        at,
+        sentence=_sentence(data, at),
         readouts=readouts,
         side=side,
-        equation=common.equation(s.loss),
-        slots={"round": at.round, "start": at.model.start[0], "n_train": len(data.train)}
-        | {"n_validation": len(data.validation), "n_test": len(data.test)},
-        notices=common.notices(data, at),
-        marks=common.best_mark(at),
-        last_step=at.last_step,
-        data=data,
-        script=lambda: common.boosting_script(data, spec, at.round),
+        slots={"start": at.model.start[0], "n_validation": len(data.validation), "n_test": len(data.test)},
     )
 
 
-def _sentence(at: Played[Boosted]) -> str:
+def _sentence(data: Dataset, at: Played[Boosted]) -> str:
     best, (train, validation, _) = at.model.best_round(at.round), at.model.errors
+    error = common.error_word(data)
     if best is None:
-        return f"The training error is {show(train[at.round])}. With no validation rows, nothing says when to stop."
+        return f"The training {error} is {show(train[at.round])}. With no validation rows, nothing says when to stop."
     if diverged := at.model.diverged_at(at.round):
-        return f"The steps are too large: from round {diverged:,} even the training error is far above its start."
+        return f"The steps are too large: from round {diverged:,} even the training {error} is far above its start."
     now, least = validation[at.round], validation[best]
     if least >= validation[0]:
         return (
-            f"No round up to {at.round:,} beats a constant on the validation rows, although the training error "
+            f"No round up to {at.round:,} beats a constant on the validation rows, although the training {error} "
             f"has gone from {show(train[0])} to {show(train[at.round])}."
         )
     if now > 1.02 * least:
         rise = f"by {now / least - 1:.0%}" if now < 3 * least else f"from {show(least)} to {show(now)}"
+        # A loss for classes also rises while the same rows are right, as the model grows sure of its mistakes.
+        cause = "the model has grown too sure" if data.classes else "those trees fitted noise"
+        if at.model.best_round(at.model.rounds) != best:
+            return f"The validation {error} has risen {rise} since round {best:,}, but a later round does better."
         return (
-            f"Stop at round {best:,}. Since then the training error has gone from {show(train[best])} to "
-            f"{show(train[at.round])}, and the validation error has risen {rise}: those trees fitted noise."
+            f"Stop at round {best:,}. Since then the training {error} has gone from {show(train[best])} to "
+            f"{show(train[at.round])}, and the validation {error} has risen {rise}: {cause}."
         )
     if best == at.round:
-        return f"Round {best:,} is the best yet: the validation error was {show(validation[0])}, and is {show(now)}."
-    return f"The validation error has levelled off: it was {show(least)} at round {best:,}, and is {show(now)} now."
+        return f"Round {best:,} is the best yet: the validation {error} was {show(validation[0])}, and is {show(now)}."
+    return f"The validation {error} is near its least so far: {show(least)} at round {best:,}, and {show(now)} now."
 
 
 def _predictions(data: Dataset, at: Played[Boosted]) -> Figure:
