@@ -88,9 +88,9 @@ def ceiling(value: float) -> float:
     return decade * next(step for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12) if step * decade >= value)
 
 
-def rounds_axis(last: int) -> Axis:
+def rounds_axis(last: int, title: str = "Round") -> Axis:
     ticks: dict[float, str] = {tick: f"{tick:,}" for tick in (1, 3, 10, 30, 100, 300, 1000) if tick <= last}
-    return Axis("Round", (1, last), log=True, ticks=ticks)
+    return Axis(title, (1, last), log=True, ticks=ticks)
 
 
 def curve(values: Floats, color: str, name: str, **style: Any) -> Layer:

@@ -6,7 +6,7 @@ import numpy as np
 
 from components.colors import ACCENT, INK, MUTED
 from components.figures import Axis, Figure
-from components.layers import Labels, Layer, Lines, Points, Rule, Segments
+from components.layers import Boxes, Labels, Layer, Lines, Points, Rule, Segments
 from models.arrays import Floats
 from models.grid import Range
 from models.metrics import RegressionScores
@@ -32,6 +32,11 @@ def existing(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
+def fewer_folds_notice(folds: int, wanted: int) -> list[str]:
+    few = f"The smallest class has {folds} training points, so there are {folds} folds in place of {wanted}."
+    return [few] * (folds < wanted)
+
+
 def calibration_lines(scores: RegressionScores, across: Range, color: str = ACCENT) -> list[Layer]:
     """For a figure with the prediction across and the observation up."""
     x = np.array(across)
@@ -42,6 +47,18 @@ def calibration_lines(scores: RegressionScores, across: Range, color: str = ACCE
 def rows_axis(names: Sequence[str]) -> Axis:
     """One row for each name, at 0, 1, 2 … from the top."""
     return Axis("", (len(names) - 0.4, -0.6), ticks=dict(enumerate(names)), grid=False)
+
+
+def paired_bars(side: int, heights: Floats, texts: Sequence[str], color: str, name: str) -> list[Layer]:
+    """The left (0) or right (1) bar of each pair at 0, 1, 2 …, with its text above it."""
+    left = np.arange(len(heights)) + 0.4 * (side - 1)
+    bars = Boxes(left, np.zeros(len(heights)), left + 0.4, heights, color, name=name)
+    return [bars, Labels(left + 0.2, heights.clip(0), texts, size=11, shift=(0, 8))]
+
+
+def columns_axis(names: Sequence[str]) -> Axis:
+    """One column for each name, at 0, 1, 2 …"""
+    return Axis("", (-0.5, len(names) - 0.5), ticks=dict(enumerate(names)), grid=False)
 
 
 def interval_figure(

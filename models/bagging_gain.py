@@ -13,7 +13,7 @@ from models.forest import bootstrap
 from models.grid import Grid
 from models.progress import Progress, Steps
 from models.scaling import fit_scaler
-from models.splitting import repeated_folds
+from models.splitting import possible_folds, repeated_folds
 from models.trees import Grower
 
 CLASSIFIERS = ("tree", "stump", "logistic")
@@ -64,7 +64,7 @@ class Gains:
 def measure_gains(data: Dataset, seed: int) -> Steps[Gains]:
     """On the training rows alone. A class of fewer than FOLDS rows makes the folds fewer."""
     X, y = data.train.X, data.train.y
-    count = int(np.clip(np.bincount(y).min(), 2, FOLDS))
+    count = possible_folds(y, FOLDS)
     folds = repeated_folds(y, count, REPEATS, seed)
     wrong = {name: np.zeros(1 + MEMBERS) for name in CLASSIFIERS}
     for done, (fit, held) in enumerate(folds, 1):

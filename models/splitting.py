@@ -37,6 +37,11 @@ def make_folds(y: Ints | Floats, folds: int, seed: int | None = None, *, stratif
     return list(splitter(folds, shuffle=seed is not None, random_state=seed).split(np.zeros(len(y)), y))
 
 
+def possible_folds(y: Ints, most: int) -> int:
+    """Fewer than `most` if the smallest class could not give each fold a row."""
+    return int(np.clip(np.bincount(y).min(), 2, most))
+
+
 def repeated_folds(y: Ints | Floats, folds: int, repeats: int, seed: int, *, stratify: bool = True) -> list[Fold]:
     """k folds, dealt afresh for each repeat."""
     deals = [make_folds(y, folds, 1000 * seed + repeat, stratify=stratify) for repeat in range(repeats)]

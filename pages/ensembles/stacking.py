@@ -8,9 +8,9 @@ from components.colors import BAD, MUTED, faded, series_color
 from components.data_settings import data_settings, load_plane
 from components.drawable import drawable
 from components.figures import Axis, Figure
-from components.layers import Boxes, Labels, Layer, Rule
+from components.layers import Layer, Rule
 from components.regions import regions
-from components.scores import existing
+from components.scores import columns_axis, existing, fewer_folds_notice, paired_bars
 from components.scripts import script
 from components.surface import data_points, mistakes, plane_figure
 from components.tables import Table
@@ -21,7 +21,8 @@ from models.forest import ForestSpec
 from models.grid import Grid
 from models.kernels import Kernel
 from models.metrics import accuracy
-from models.stacking import FOLDS, Member, MemberSpec, Stack, count_folds, fit_member, fit_stack, mistakes_of
+from models.splitting import possible_folds
+from models.stacking import FOLDS, Member, MemberSpec, Stack, fit_member, fit_stack, mistakes_of
 from models.svm import SvmSpec
 from services.lab import Challenge, Lab, Preset, Question, Tab, register
 from services.settings import Choice, Integer, Number, Values
@@ -51,30 +52,29 @@ def view(s: Values) -> View:
     members = [_member(spec, data, plane.grid, s.seed) for spec in specs]
     stacks = {way: _stack([getattr(member, way) for member in members], y) for way in TRAINING}
     stack, tests = stacks[s.meta], [member.test for member in members]
-    promised = _accuracy(stack.log_odds([getattr(member, s.meta) for member in members]), y)
-    tested, wrong = _accuracy(stack.log_odds(tests), data.test.y), mistakes_of(members, y)
+    promised = _accuracy(stack.chances([getattr(member, s.meta) for member in members]), y)
+    tested, wrong = _accuracy(stack.chances(tests), data.test.y), mistakes_of(members, y)
     predicted = data.y.copy()
-    predicted[data.split == TEST] = stack.log_odds(tests) > 0
-    surface = np.tanh(stack.log_odds([member.surface for member in members]) / 2)  # 2p − 1
-    layers = [*_regions(plane, surface), *data_points(data, 6), mistakes(data, predicted)]
-    folds = count_folds(y)
-    few = f"The smaller class has {folds} training points, so there are {folds} folds in place of {FOLDS}."
+    predicted[data.split == TEST] = stack.chances(tests).argmax(axis=0)
+    chances = stack.chances([member.surface for member in members])
+    layers = [*regions(plane.grid, chances), *data_points(data, 6), mistakes(data, predicted)]
+    folds = possible_folds(y, FOLDS)
     return View(
         plane_figure(f"The stack, trained {TRAINING[s.meta].lower()}", plane, layers),
         sentence=_sentence(s.meta, stacks, promised, tested),
         readouts=[
-            Readout("meta_accuracy", "Its own rows", promised, ".1%"),
+            Readout("meta_accuracy", "Train accuracy", promised, ".1%"),
             Readout("test_accuracy", "Test accuracy", existing(tested), ".1%"),
             Readout("test_log_loss", "Test log loss", existing(stack.log_loss(tests, data.test.y)), ".3f"),
             *(
-                Readout(f"{name}_trust", f"{title} share", existing(share), ".0%")
+                Readout(f"{name}_trust", f"{title} weight", existing(share), ".0%")
                 for (name, title), share in zip(MEMBERS.items(), stack.trust, strict=True)
             ),
         ],
         side={"weights": _weights(stacks, s.meta), "overlap": _overlap(wrong)},
         under={name: _single(plane, name, member) for name, member in zip(MEMBERS, members, strict=True)},
         equation=r"\ln\frac{p}{1-p}=«w_svm»\,s_{\text{SVM}}\ «w_forest»\,s_{\text{forest}}"
-        r"\ «w_logistic»\,s_{\text{logistic}}\ «bias»",
+        r" \qquad «w_logistic»\,s_{\text{logistic}}\ «bias»",
         slots={
             **{f"w_{name}": show(weight, "+.2f") for name, weight in zip(MEMBERS, stack.weights, strict=True)},
             "bias": show(stack.bias, "+.2f"),
@@ -84,25 +84,21 @@ def view(s: Values) -> View:
             "all_wrong": int(wrong.all(axis=0).sum()),
             **{f"forest_{way}": show(_accuracy(getattr(members[1], way), y), ".1%") for way in TRAINING},
         },
-        notices=[*data.notices, *[few] * (folds < FOLDS)],
+        notices=[*data.notices, *fewer_folds_notice(folds, FOLDS)],
         data=data,
         script=lambda: _script(s, data, folds),
     )
 
 
 def _accuracy(scores: Floats, y: Ints) -> float:
-    return accuracy(y, (scores > 0).astype(int))
-
-
-def _regions(plane: Plane, surface: Floats, **line_style: object) -> list[Layer]:
-    return regions(plane.grid, np.stack([1 - surface, 1 + surface]) / 2, **line_style)
+    return accuracy(y, scores.argmax(axis=0))
 
 
 def _sentence(way: str, stacks: dict[str, Stack], promised: float, tested: float) -> str:
     honest, leaky = (stacks[each].trust for each in TRAINING)
     if np.isnan([honest, leaky]).any():
         return "No member's score says anything about the class, so the meta-learner gives them no weight."
-    scores = f"It scores {promised:.1%} on its own rows" + ("." if np.isnan(tested) else f", {tested:.1%} on new ones.")
+    scores = f"It scores {promised:.1%} in training" + ("." if np.isnan(tested) else f", {tested:.1%} on new points.")
     if way == "in_sample":
         return f"In sample the forest gets {leaky[1]:.0%} of the weight, against {honest[1]:.0%} out of fold. {scores}"
     favourite = ("the SVM", "the forest", "logistic regression")[int(honest.argmax())]
@@ -111,31 +107,26 @@ def _sentence(way: str, stacks: dict[str, Stack], promised: float, tested: float
 
 def _single(plane: Plane, name: str, member: Member) -> Figure:
     tested = _accuracy(member.test, plane.data.test.y)
-    title = MEMBERS[name] + ("" if np.isnan(tested) else f": {tested:.1%} on test")
-    layers = [*_regions(plane, member.surface, width=1.25), *data_points(plane.data, 3, held_out=False)]
+    title = MEMBERS[name] + ("" if np.isnan(tested) else f": test {tested:.1%}")
+    layers = [*regions(plane.grid, member.surface / 2, width=1.25), *data_points(plane.data, 3, held_out=False)]
     return plane_figure(title, plane, layers, bare=True)
 
 
 def _weights(stacks: dict[str, Stack], chosen: str) -> Figure:
-    places = np.arange(len(MEMBERS))
     layers: list[Layer] = []
-    for left, (way, stack) in zip((-0.4, 0), stacks.items(), strict=True):
-        color, weights = faded(_COLORS[way], 1 if way == chosen else 0.4), stack.weights
-        layers.append(Boxes(places + left, 0 * places, places + left + 0.4, weights, color, name=TRAINING[way]))
-        texts = [show(weight, ".1f") for weight in weights]
-        layers.append(Labels(places + left + 0.2, weights.clip(0), texts, size=11, shift=(0, 8), bold=way == chosen))
+    for side, (way, stack) in enumerate(stacks.items()):
+        color, texts = faded(_COLORS[way], 1 if way == chosen else 0.4), [show(each, ".1f") for each in stack.weights]
+        layers += paired_bars(side, stack.weights, texts, color, TRAINING[way])
     reached = np.array([stack.weights for stack in stacks.values()])
-    limits = 2 * min(np.floor(reached.min() / 2), -1), 2 * max(np.ceil(reached.max() / 2 + 0.3), 4)
-    across = Axis("", (-0.5, 2.5), ticks=dict(enumerate(MEMBERS.values())), grid=False)
-    return Figure(
-        "The meta-learner's weights", across, Axis("Weight", limits), [*layers, Rule(y=0, color=MUTED, dash="solid")]
-    )
+    limits = min(np.floor(reached.min()), -1), 2 * max(np.ceil(reached.max() / 2 + 0.3), 3)
+    layers.append(Rule(y=0, color=MUTED, dash="solid"))
+    return Figure("The meta-learner's weights", columns_axis([*MEMBERS.values()]), Axis("Weight", limits), layers)
 
 
 def _overlap(wrong: Mask) -> Table:
     both = wrong.astype(int) @ wrong.T
     return Table(
-        "Rows that both get wrong, out of fold",
+        "Shared mistakes, out of fold",
         ["", *MEMBERS.values()],
         [[name, *row] for name, row in zip(MEMBERS.values(), both.tolist(), strict=True)],
         fills=[["", *(faded(BAD, 0.4 * count / max(both.max(), 1)) for count in row)] for row in both],
@@ -144,6 +135,7 @@ def _overlap(wrong: Mask) -> Table:
 
 def _script(s: Values, data: Dataset, folds: int) -> str:
     imports = """
+        from itertools import combinations
         from sklearn.base import clone
         from sklearn.ensemble import RandomForestClassifier
         from sklearn.linear_model import LogisticRegression
@@ -156,35 +148,53 @@ def _script(s: Values, data: Dataset, folds: int) -> str:
     body = f"""
         logistic = LogisticRegression(solver="newton-cholesky", tol=1e-8)
         members = [
-            make_pipeline(StandardScaler(), SVC(C={s.C}, gamma={s.gamma})),
+            make_pipeline(StandardScaler(), SVC(C={s.C}, gamma={s.gamma}, decision_function_shape="ovo")),
             RandomForestClassifier({TREES}, min_samples_leaf={s.leaf}, random_state={s.seed}),
             make_pipeline(StandardScaler(), logistic),
         ]
 
-        def scores(rows, X):  # of members fitted to those training rows; each from −1 to 1
+        K = len(CLASSES)
+        asked = range(K) if K > 2 else [1]  # "is it class k?"
+
+        def closest_duels(f):  # each class's worst decision value against another
+            f = f.T if K > 2 else [-f]  # one for each pair, positive for its earlier class
+            duels = np.full((K, K, len(f[0])), np.inf)
+            for (first, second), values in zip(combinations(range(K), 2), f):
+                duels[first, second], duels[second, first] = values, -values
+            return duels.min(axis=1)
+
+        def leads(p):  # each class's probability, less its best rival's
+            return [p[:, k] - np.delete(p, k, axis=1).max(axis=1) for k in range(K)]
+
+        def scores(rows, X):  # (questions, points, members), of members fitted to those training rows
             svm, *others = (clone(member).fit(X_train[rows], y_train[rows]) for member in members)
-            leads = [2 * other.predict_proba(X)[:, 1] - 1 for other in others]
-            return np.column_stack([np.tanh(svm.decision_function(X)), *leads])
+            each = [np.tanh(closest_duels(svm.decision_function(X))), *(leads(m.predict_proba(X)) for m in others)]
+            return np.stack(each, axis=2)[asked]
 
         everything = np.arange(len(y_train))
         in_sample = scores(everything, X_train)  # the mistake: the members have seen these rows
         out_of_fold = np.empty_like(in_sample)
         for fit, held in StratifiedKFold({folds}, shuffle=True, random_state={s.seed}).split(X_train, y_train):
-            out_of_fold[held] = scores(fit, X_train[held])
+            out_of_fold[:, held] = scores(fit, X_train[held])
 
-        meta = clone(logistic).fit({s.meta}, y_train)
-        print("meta_accuracy:", meta.score({s.meta}, y_train))
+        meta = clone(logistic).fit(np.vstack({s.meta}), np.hstack([y_train == k for k in asked]))
+
+        def chances(given):
+            p = np.column_stack([meta.predict_proba(each)[:, 1] for each in given])
+            return p / p.sum(axis=1, keepdims=True) if K > 2 else np.hstack([1 - p, p])
+
+        print("meta_accuracy:", np.mean(chances({s.meta}).argmax(axis=1) == y_train))
         print("forest_trust:", abs(meta.coef_[0, 1]) / abs(meta.coef_).sum())
         if len(y_test):
-            new = scores(everything, X_test)
-            print("test_accuracy:", meta.score(new, y_test))
-            print("test_log_loss:", log_loss(y_test, meta.predict_proba(new), labels=[0, 1]))
+            p = chances(scores(everything, X_test))
+            print("test_accuracy:", np.mean(p.argmax(axis=1) == y_test))
+            print("test_log_loss:", log_loss(y_test, p, labels=range(K)))
     """
     return script("Stacking three classifiers", imports, body, data)
 
 
 SETTINGS = [
-    *data_settings(n=400, noise=0.25, two_classes=True),
+    *data_settings(n=400, noise=0.25),
     Choice(
         "meta",
         "Train the meta-learner",
@@ -207,6 +217,7 @@ PRESETS = [
         "Out of fold, the plain line earns its weight. In sample, the forest still takes it.",
     ),
     Preset("A useless member", {"data": "rings"}, "No line can cut out a ring, and its score hardly moves the stack."),
+    Preset("Three species", {"data": "penguins"}, "Each member scores every class, and still gets one weight."),
     Preset("A broken SVM", {"gamma": 100}, "The SVM memorizes, and out of fold the weight moves to the others."),
 ]
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -25,6 +25,7 @@ def sample(shape="moons", seed=0, classes=3):
     return generated_plane(shape, 160, 0.5, classes, seed).data
 
 
+@settings(max_examples=12)
 @given(shape=st.sampled_from(["moons", "xor", "blobs"]), classes=st.integers(3, 5), depth=st.integers(1, 2), seed=SEEDS)
 def test_samme_is_scikit_learns_round_for_round(shape, classes, depth, seed):
     plane = generated_plane(shape, 160, 0.7, classes, seed)

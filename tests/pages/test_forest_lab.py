@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 
+from components.layers import Field, Labels
 from data.bundled import bundled_table
 from data.plane import generated_plane
 from data.reading.options import Options
@@ -103,8 +104,10 @@ def test_rows_in_every_bag_are_ringed_and_explained(view):
 
 def test_a_sample_that_misses_a_class_is_named_and_its_tree_never_predicts_it(view):
     shown = view(LAB, data="imbalanced", n=20, trees=8)
-    tree = next(panel for panel in shown.side.values() if panel.title.endswith("no Class 1"))
-    assert (tree.layers[0].values == -1).all()
+    layers = shown.side["trees"].layers
+    fields, names = ([layer for layer in layers if isinstance(layer, kind)] for kind in (Field, Labels))
+    lacking = [field for field, name in zip(fields, names, strict=True) if name.text[0].endswith("no Class 1")]
+    assert lacking and all((field.values == -1).all() for field in lacking)
     assert "Class 1 is missing from" in shown.notices[0]
 
 

@@ -16,6 +16,7 @@ CASES = [
     ("/ensembles/bagging", {"tab": "identity", "learner": "cubic", "draw": "fresh", "x": 0.3, "bags": 3}),
     ("/ensembles/bagging", {"tab": "gain", "data": "imbalanced", "n": 30, "classifier": "logistic", "bags": 5}),
     ("/ensembles/stacking", {"data": "penguins", "meta": "in_sample", "gamma": 3, "C": 5, "leaf": 4, "seed": 4}),
+    ("/ensembles/stacking", {"data": "blobs", "classes": 5, "noise": 0.7, "n": 150}),
 ]
 
 

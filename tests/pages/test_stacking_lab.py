@@ -41,9 +41,9 @@ def test_a_members_scores_are_scikit_learns(spec, oracle):
     train, folds = PLANE.data.train, StratifiedKFold(5, shuffle=True, random_state=1)
     member = finish(fit_member(spec, PLANE.data, PLANE.grid, 1))
     held_out = cross_val_predict(oracle, train.X, train.y, cv=folds, method=method)
-    np.testing.assert_allclose(member.out_of_fold, scores(held_out), atol=1e-4)
+    np.testing.assert_allclose(member.out_of_fold[1], scores(held_out), atol=1e-4)
     on_grid = getattr(oracle.fit(train.X, train.y), method)(PLANE.grid.points())
-    np.testing.assert_allclose(member.surface.ravel(), scores(on_grid), atol=1e-4)
+    np.testing.assert_allclose(member.surface[1].ravel(), scores(on_grid), atol=1e-4)
 
 
 @pytest.mark.parametrize("meta", ["out_of_fold", "in_sample"])
@@ -67,6 +67,18 @@ def test_in_sample_stacking_over_trusts_the_forest(readouts, data, seed):
     honest, leaky = (readouts(LAB, data=data, seed=seed, meta=meta) for meta in ("out_of_fold", "in_sample"))
     assert leaky.forest_trust > max(0.7, honest.forest_trust + 0.25)
     assert leaky.meta_accuracy > 0.99 > honest.meta_accuracy
+
+
+def test_with_more_classes_the_stack_draws_what_it_scores_and_in_sample_over_trusts_the_forest(view, readouts):
+    given = {"data": "blobs", "classes": 4, "noise": 0.6, "n": 200}
+    honest, leaky = (readouts(LAB, **given, meta=meta) for meta in ("out_of_fold", "in_sample"))
+    assert leaky.forest_trust > max(0.5, honest.forest_trust + 0.2)
+    shown = view(LAB, **given)
+    field, test = shown.main.layers[0], shown.data.test
+    ends = np.array([field.x_range, field.y_range])
+    across, up = np.rint((len(field.classes) - 1) * (test.X - ends[:, 0]) / np.ptp(ends, axis=1)).astype(int).T
+    assert np.mean(field.classes[up, across] == test.y) == pytest.approx(honest.test_accuracy, abs=0.05)
+    assert honest.test_accuracy > 0.6
 
 
 def test_in_sample_stacking_does_worse_on_new_points_on_average(readouts):

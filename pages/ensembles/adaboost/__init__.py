@@ -32,7 +32,7 @@ SETTINGS = [
         log=True,
         help="How many trees vote. Moving it never refits.",
         tabs=_FITTED,
-        seconds=12,
+        seconds=4,
     ),
     *rules.SETTINGS,
 ]

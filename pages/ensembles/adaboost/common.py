@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from components.colors import ACCENT, INK
+from components.colors import ACCENT, INK, faded
 from components.figures import Axis, Figure
 from components.layers import Layer
 from components.outliers import load_spoiled_plane
@@ -134,8 +134,8 @@ class Run:
         if not with_bound:
             top = ceiling(1.1 * float(np.nanmax(model.errors)))
             return rounds_figure("Error of the vote", Axis("", (-0.02 * top, top), format=".0%"), self.at, curves)
-        curves.append(curve(model.exponential_loss, ACCENT, "Exponential loss", width=3))
-        curves.append(curve(model.bound(), INK, "Bound Π Z", dash="dash", width=1.5))
+        curves.append(curve(model.exponential_loss, faded(ACCENT, 0.45), "Exponential loss", width=5))
+        curves.append(curve(model.bound(), INK, "Bound", dash="dash", width=1.5))
         return rounds_figure("The loss is a ceiling on the training error", Axis("", (-0.02, 1)), self.at, curves)
 
 

@@ -32,9 +32,9 @@ def view(s: Values) -> View:
         layers.append(_distribution(model.margins(test.X, test.y, now.at.round), TEST_COLOR, "Test", 2))
     x, y = Axis("Margin", (-1.05, 1.05)), Axis("Points with at most this margin", (0, 1.03), format=".0%")
     readouts = [
-        Readout("smallest_margin", "Smallest margin", float(margins.min()), ".3f"),
-        Readout("exponential_loss", "Exp. loss", model.exponential_loss[now.index]),
-        Readout("bound", "Bound Π Z", model.bound()[now.index]),
+        Readout("smallest_margin", "Least margin", float(margins.min()), ".3f"),
+        Readout("exponential_loss", "Exponential loss", model.exponential_loss[now.index]),
+        Readout("bound", "Error bound", model.bound()[now.index]),
     ]
     main = Figure(f"Margins after round {now.at.round}", x, y, layers)
     return now.view(main, _sentence(now, margins), readouts, {"bound": now.error_figure(with_bound=True)})

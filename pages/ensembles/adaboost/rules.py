@@ -66,7 +66,7 @@ def view(s: Values) -> View:
         ),
         sentence=sentence,
         readouts=[Readout(f"alpha_{variant}", f"{NAMES[variant]} α", alphas[variant], ".3f") for variant in NAMED],
-        side={"weights": Table("What becomes of the mistakes", ["", "Against the rest", "Their new weight"], rows)},
+        side={"weights": Table("What becomes of the mistakes", ["", "Weight grows", "New share"], rows)},
         equation=r"L=\ln\frac{1-«error»}{«error»}=«alpha_freund» \qquad \text{Breiman: }\frac{L}{2} "
         r"\qquad \text{Freund: }L \qquad \text{SAMME: }L+\ln(«K»-1)",
         slots={"guessing": show(1 - 1 / s.K, ".0%")},

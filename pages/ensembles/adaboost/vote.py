@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from components.colors import ACCENT
+from components.colors import ACCENT, MUTED
 from components.drawable import drawable
+from components.layers import Points
 from components.outliers import outlier_rings
 from components.regions import surface_of
 from components.surface import boundary, plane_figure, shading, surface_scene
@@ -26,6 +27,7 @@ def view(s: Values) -> View:
         boundary(grid, surface),
         cut_lines(now.model.trees[now.index], grid, ACCENT, width=2, dash="dash", name=f"New {now.learner}"),
         *now.weighted_points(),
+        Points([], [], MUTED, size=14, name="Area: weight"),
         *outlier_rings(now.data, s, now.sizes()),
     ]
     readouts = [Readout("heaviest", "Heaviest point", float(weights.max()), ".1%")]
@@ -36,9 +38,9 @@ def view(s: Values) -> View:
         sentence = (
             f"Wrong labels are {spoiled.mean():.0%} of the points, and now hold {readouts[-1].text} of the weight."
         )
-    title = f"The vote after round {now.at.round}"
+    title = f"Vote, round {now.at.round}"
     main = Twin(
-        lambda: plane_figure(f"{title}; a point's area is its weight", plane, layers),
+        lambda: plane_figure(title, plane, layers),
         lambda: surface_scene(title, plane, surface, 1, "Lead in the vote"),
     )
     return now.view(main, sentence, readouts, {"tree": now.tree_figure(), "errors": now.error_figure()})

@@ -43,21 +43,21 @@ def view(s: Values) -> View:
     highest = max(part.measured for each in repeats.values() for part in (each.single, *each.bagged))
     return View(
         _bars(bars, LEARNERS.index(s.learner), highest),
-        sentence=f"Bagging {s.bags} takes the {NAMES[s.learner].lower()}'s variance from {single.variance:.3f} to "
-        f"{bagged.variance:.3f}, and its bias² from {single.bias2:.3f} to {bagged.bias2:.3f}. The error "
-        f"{'falls' if bagged.measured < single.measured else 'rises'} by "
-        f"{abs(1 - bagged.measured / single.measured):.0%}.",
+        sentence=f"With B = {s.bags}, bagging takes the {NAMES[s.learner].lower()}'s variance from "
+        f"{single.variance:.3f} to {bagged.variance:.3f}, and its bias² from {single.bias2:.3f} to {bagged.bias2:.3f}. "
+        f"The error {'falls' if bagged.measured < single.measured else 'rises'} by "
+        f"{abs(1 - bagged.measured / single.measured):.1%}.",
         readouts=[
             Readout(f"{name}_{part}", f"{label} {title}", getattr(parts, part), ".3f")
-            for name, label, parts in (("single", "Single", single), ("bagged", "Bag", bagged))
+            for name, label, parts in (("single", "Single", single), ("bagged", "Bagged", bagged))
             for part, title in (("bias2", "bias²"), ("variance", "variance"), ("measured", "error"))
         ],
         side={
             "single": _curves(f"Single fits to {_ON_SHOW} fresh sets", ours.singles, SINGLE, s.sigma),
             "bagged": _curves("Bagged fits to the same sets", curves, BAGGED, s.sigma),
         },
-        equation=r"\text{bias}^2+\text{variance}+\text{noise}=«bagged_bias2»+«bagged_variance»+«noise_part»=«total»"
-        r"\qquad \text{measured}=«bagged_measured»",
+        equation=r"\text{bias}^2+\text{variance}+\text{noise} \qquad "
+        r"=«bagged_bias2»+«bagged_variance»+«noise_part»=«total» \qquad \text{measured}=«bagged_measured»",
         slots={
             "noise_part": show(bagged.noise, ".3f"),
             "total": show(bagged.bias2 + bagged.variance + bagged.noise, ".3f"),

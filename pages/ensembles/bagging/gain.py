@@ -6,8 +6,10 @@ from components.colors import ACCENT, series_color
 from components.data_settings import load_plane
 from components.drawable import drawable
 from components.figures import Axis, Click, Figure
-from components.layers import Boxes, Labels, Layer, Lines, Rule
+from components.layers import Layer, Lines, Rule
 from components.regions import regions, surface_of
+from components.rounds import ceiling
+from components.scores import columns_axis, fewer_folds_notice, paired_bars
 from components.scripts import script
 from components.surface import boundary, data_points, plane_figure
 from models.bagging import MEMBERS
@@ -40,16 +42,16 @@ def view(s: Values) -> View:
         boundary(grid, surface_of(surfaces[0]), ACCENT, dash="dot", width=2, name="Single fit"),
         *data_points(data, held_out=False),
     ]
-    top = 0.1 * np.ceil(11.5 * max(0.05, *(errors.max() for errors in gains.errors.values())))
+    top = ceiling(1.15 * max(0.08, *(errors.max() for errors in gains.errors.values())))
     error = Axis("Error", (0, top), format=".0%")
-    few = f"The smallest class has {gains.folds} training points, so there are {gains.folds} folds in place of {FOLDS}."
     return View(
         plane_figure(f"{NAMES[s.classifier]}: the mean of {s.bags}", plane, layers),
-        sentence=f"In points of cross-validated accuracy, bagging {s.bags} gains {tree} for the deep tree, {stump} for "
-        f"the stump and {logistic} for logistic regression.",
+        sentence=f"In points of cross-validated accuracy, bagging with B = {s.bags} gains {tree} for the deep tree, "
+        f"{stump} for the stump and {logistic} for logistic regression.",
         readouts=[Readout(f"gain_{name}", f"Gain: {name}", gained[name], "+.1%") for name in CLASSIFIERS],
         side={"errors": _bars(gains, s.bags, error), "sizes": _against_size(gains, s.bags, error)},
-        equation=r"\text{gain}=\text{error}_{\text{single}}-\text{error}_{\text{bagged}}=«single»-«bagged»=«gain»",
+        equation=r"\text{gain}=\text{error}_{\text{single}}-\text{error}_{\text{bagged}} \qquad "
+        r"=«single»-«bagged»=«gain»",
         slots={
             "single": show(single, ".1%"),
             "bagged": show(bagged, ".1%"),
@@ -57,21 +59,18 @@ def view(s: Values) -> View:
             "folds": gains.folds,
             "repeats": REPEATS,
         },
-        notices=[*data.notices, *[few] * (gains.folds < FOLDS)],
+        notices=[*data.notices, *fewer_folds_notice(gains.folds, FOLDS)],
         data=data,
         script=lambda: _script(s, data, gains.folds),
     )
 
 
 def _bars(gains: Gains, bags: int, error: Axis) -> Figure:
-    places = np.arange(len(CLASSIFIERS))
     layers: list[Layer] = []
-    for left, stage, color, name in ((-0.4, 0, SINGLE, "Single"), (0, bags, BAGGED, "Bagged")):
-        errors = [each[stage] for each in gains.errors.values()]
-        layers.append(Boxes(places + left, 0 * places, places + left + 0.4, errors, color, name=name))
-        layers.append(Labels(places + left + 0.2, errors, [f"{100 * e:.1f}" for e in errors], size=11, shift=(0, 8)))
-    ticks = {float(place): NAMES[name] for place, name in enumerate(CLASSIFIERS)}
-    return Figure("Cross-validated error", Axis("", (-0.5, 2.5), ticks=ticks, grid=False), error, layers)
+    for side, (stage, color, name) in enumerate(((0, SINGLE, "Single"), (bags, BAGGED, "Bagged"))):
+        errors = np.array([each[stage] for each in gains.errors.values()])
+        layers += paired_bars(side, errors, [f"{100 * each:.1f}" for each in errors], color, name)
+    return Figure("Cross-validated error", columns_axis([NAMES[name] for name in CLASSIFIERS]), error, layers)
 
 
 def _against_size(gains: Gains, bags: int, error: Axis) -> Figure:

@@ -39,15 +39,15 @@ def view(s: Values) -> View:
         sentence=f"{cause}: ρ = {show(ours.rho, '.2f')} at x = {PLACES[place]:.2f}. The mean of {s.bags} has variance "
         f"{show(measured)}, which is {measured / naive:.1f} times σ²/B.",
         readouts=[
-            Readout("rho", "ρ", ours.rho, ".2f"),
-            Readout("sigma2", "σ²", ours.sigma2),
+            Readout("rho", "Correlation ρ", ours.rho, ".2f"),
+            Readout("sigma2", "One fit's σ²", ours.sigma2),
             Readout("floor", "Floor ρσ²", ours.rho * ours.sigma2, ".4f"),
             Readout("measured", "Measured", measured, ".4f"),
-            Readout("formula", "Identity", formula, ".4f"),
+            Readout("formula", "By the identity", formula, ".4f"),
             Readout("independent", "σ²/B", naive, ".4f"),
         ],
         side={"variance": _against_size(ours, s.bags), "pair": _pair(members[s.learner], _COLORS[s.learner])},
-        equation=r"\text{Var}=\rho\sigma^2+\frac{1-\rho}{B}\sigma^2"
+        equation=r"\text{Var}=\rho\sigma^2+\frac{1-\rho}{B}\sigma^2 \qquad "
         r"=«rho»\cdot«sigma2»+\frac{«unshared»}{«bags»}\cdot«sigma2»=«formula»",
         slots={"sets": SETS, "unshared": show(1 - ours.rho, ".2f"), "place": show(PLACES[place], ".2f")},
         data=lambda: {f"fit_{number}": each for number, each in enumerate(members[s.learner].T, 1)},
@@ -62,16 +62,17 @@ def _map(spreads: dict[str, Spread], bags: int) -> Figure:
         Labels([MEMBERS - 2] * len(_LEVELS), _LEVELS, [f"{level:g}" for level in _LEVELS], size=11),
         Rule(x=bags, color=ACCENT),
     ]
-    labels: list[Layer] = []
-    for rank, (learner, spread) in enumerate(spreads.items()):
+    lines = []
+    for learner, spread in spreads.items():
         color, share = _COLORS[learner], spread.variances[bags - 1] / spread.sigma2
         layers += [
             Lines([1, MEMBERS], [spread.rho] * 2, color, width=2.5, name=NAMES[learner]),
             Points([bags], [spread.rho], color, size=12, notes=f"Measured {share:.3f}"),
         ]
-        labels.append(Labels([11 + 14 * rank], [spread.rho], [f"{NAMES[learner]}: {share:.2f}"], bold=True))
+        lines.append(f"{NAMES[learner]}: {variance_share(spread.rho, bags):.2f}, measured {share:.2f}")
+    layers.append(Labels([MEMBERS / 2], [0.88], ["\n".join(lines)], bold=True))
     sizes = Axis(BAGS_AXIS.title, (1, MEMBERS + 1), grid=False)
-    return Figure(f"{_TITLE}. Labels: as measured", sizes, _RHO, layers + labels, click=Click("bags"))
+    return Figure(_TITLE, sizes, _RHO, layers, click=Click("bags"))
 
 
 def _scene(spreads: dict[str, Spread], bags: int) -> Scene:

@@ -58,9 +58,9 @@ def view(s: Values) -> View:
         sentence=f"Sample {s.bags} leaves out {np.sum(~drawn)} of the {s.rows} rows. {_verdict(single, bagged)}: the "
         f"squared distance to the truth goes from {single:.3f} to {bagged:.3f}.",
         readouts=[
-            Readout("single_error", "Single fit", single, ".3f"),
-            Readout("bagged_error", "Bagged", bagged, ".3f"),
-            Readout("out_share", "Out of bag", float(np.mean(bag.counts[: s.bags] == 0)), ".1%"),
+            Readout("single_error", "Single error", single, ".3f"),
+            Readout("bagged_error", "Bagged error", bagged, ".3f"),
+            Readout("out_share", "Rows left out", float(np.mean(bag.counts[: s.bags] == 0)), ".1%"),
         ],
         side={"errors": _errors(errors, single, s.bags), "left_out": _left_out(bag, s.bags)},
         equation=r"\hat f_{\text{bag}}(x)=\frac{1}{«bags»}\sum_{b=1}^{«bags»}\hat f_b(x) \qquad "
@@ -78,7 +78,7 @@ def _verdict(single: float, bagged: float) -> str:
 
 
 def _errors(errors: Floats, single: float, bags: int) -> Figure:
-    top = 0.25 * 2 ** np.ceil(np.log2(max(errors.max(), single, 0.2) / 0.24))
+    top = 0.25 * 2 ** np.ceil(np.log2(max(errors.max(), single, 0.2) / 0.24))  # coarse, so that it seldom moves
     layers = [
         Rule(x=bags, color=ACCENT),
         Rule(y=single, color=SINGLE, dash="solid", width=2, label="Single fit"),

@@ -54,6 +54,7 @@ LAB = register(
                 log=True,
                 help="How many of the trees take part. All are grown already.",
                 tabs=("surface", "features"),
+                seconds=4,
             ),
         ],
         tabs=[surface.TAB, features.TAB, importance.TAB],

@@ -6,17 +6,20 @@ import numpy as np
 
 from components.figures import Axis
 from components.preparation_script import preparation_source
+from components.rounds import rounds_axis
+from components.scores import existing
 from components.scripts import script
 from components.table_settings import chosen_table, load_rows
 from models.arrays import Floats
 from models.dataset import Dataset
-from models.forest import ForestSpec
+from models.forest import ForestSpec, OutOfBag
 from services.settings import Integer, Values
+from services.view import Readout
 
 TREES = 200
 TABLE_TABS = ("features", "importance")
 METHODS = {"bagging": "Bagging", "forest": "Random forest", "extra": "Extra trees"}
-TREES_AXIS = Axis("Trees", (1, TREES), log=True, ticks={count: str(count) for count in (1, 3, 10, 30, 100)})
+TREES_AXIS = rounds_axis(TREES, "Trees")
 
 _MOST_CELLS = 200_000  # rows × columns: the work of one bagged tree grows with both
 SETTINGS = [
@@ -51,6 +54,18 @@ def table_notices(data: Dataset) -> list[str]:
 
 def error_format(data: Dataset) -> str:
     return ".1%" if data.classes else ""
+
+
+def forest_readouts(data: Dataset, bag: OutOfBag, test_errors: Floats, trees: int, third: Readout) -> list[Readout]:
+    style = error_format(data)
+    return [
+        Readout("oob_error", "Out-of-bag error", existing(bag.errors[trees - 1]), style),
+        Readout("test_error", "Test error", existing(test_errors[trees - 1]), style),
+        third,
+        Readout("tree_error", "One tree's error", existing(bag.tree_error), style),
+        Readout("correlation", "Tree correlation", existing(bag.correlation), ".2f"),
+        Readout("never_out", "In every bag", int(bag.unscored(trees).sum())),
+    ]
 
 
 def error_axis(data: Dataset, name: str, errors: Floats, *, from_zero: bool = True) -> Axis:

@@ -7,11 +7,12 @@ import numpy as np
 
 from components.colors import ACCENT, INK, series_color
 from components.figures import Axis, Click, Figure
-from components.layers import Layer, Lines, Points, Rule
+from components.layers import Labels, Layer, Lines, Points, Rule
 from components.scores import existing
 from models.dataset import Dataset
 from models.forest import ForestSpec
 from models.forest_study import Sweep, count_columns, sweep_counts, sweep_features
+from models.grid import padded
 from pages.ensembles.forest.common import (
     METHODS,
     TREES,
@@ -19,6 +20,7 @@ from pages.ensembles.forest.common import (
     error_axis,
     error_format,
     errors_source,
+    forest_readouts,
     forest_script,
     table_columns,
     table_notices,
@@ -47,20 +49,18 @@ def view(s: Values) -> View:
     return View(
         _against_features(data, sweep, tried, s.trees),
         sentence=_sentence(sweep, tried, columns, last, style),
-        readouts=[
-            Readout("oob_error", "Out of bag", existing(chosen.bag.errors[last]), style),
-            Readout("test_error", "Test error", existing(chosen.test_errors[last]), style),
-            Readout("bagging_error", "Bagging", existing(bagged.bag.errors[last]), style),
-            Readout("tree_error", "One tree", existing(chosen.bag.tree_error), style),
-            Readout("correlation", "Correlation", existing(chosen.bag.correlation), ".2f"),
-            Readout("never_out", "In every bag", int(chosen.bag.unscored(s.trees).sum())),
-        ],
+        readouts=forest_readouts(
+            data,
+            chosen.bag,
+            chosen.test_errors,
+            s.trees,
+            Readout("bagging_error", "Bagging's error", existing(bagged.bag.errors[last]), style),
+        ),
         side={
-            "strength": _of_single_trees(sweep, tried, "tree_error", "A single tree", data),
-            "correlation": _of_single_trees(sweep, tried, "correlation", "Between two trees' mistakes", data),
+            "strength": _strength_against_correlation(data, sweep, tried),
             "trees": _against_trees(data, sweep, tried, columns, s.trees),
         },
-        equation=r"P(\text{a split may use a given column})=\frac{m}{d}=\frac{«tried»}{«columns»}=«offered»",
+        equation=r"P(\text{a column is on offer})=\frac{m}{d}=\frac{«tried»}{«columns»}=«offered»",
         slots={
             "tried": tried,
             "columns": columns,
@@ -91,39 +91,47 @@ def _sentence(sweep: Sweep, tried: int, columns: int, last: int, style: str) -> 
     )
 
 
-def _features_axis(sweep: Sweep) -> Axis:
-    columns = max(count for _, count in sweep)
-    ticks = {float(count): str(count) for count in sweep_counts(columns)}
-    return Axis("Columns tried at each split", (0.88, 1.14 * columns), log=True, ticks=ticks)
-
-
-def _curves(values: dict[tuple[str, int], float], tried: int, *, named: bool) -> list[Layer]:
-    counts = sorted({count for _, count in values})
-    layers: list[Layer] = [Rule(x=tried, color=ACCENT)]
+def _curves(places: dict[tuple[str, int], tuple[float, float]], *, named: bool) -> list[Layer]:
+    """A line for each method, through the place of each of its forests."""
+    counts = sorted({count for _, count in places})
+    layers: list[Layer] = []
     for method, symbol in _SYMBOLS.items():
-        heights, color = [values[method, count] for count in counts], _COLORS[method]
-        layers.append(Lines(counts, heights, color, width=2.5, hover=False))
-        layers.append(Points(counts, heights, color, symbol=symbol, size=9, name=METHODS[method] * named))
-    bagging = [values["forest", counts[-1]]]
-    return [*layers, Points(counts[-1:], bagging, _COLORS["bagging"], symbol="square", size=12, name="Bagging" * named)]
+        (x, y), color = np.array([places[method, count] for count in counts]).T, _COLORS[method]
+        layers.append(Lines(x, y, color, width=2.5, hover=False))
+        layers.append(Points(x, y, color, symbol=symbol, size=9, name=METHODS[method] * named))
+    x, y = places["forest", counts[-1]]
+    return [*layers, Points([x], [y], _COLORS["bagging"], symbol="square", size=12, name="Bagging" * named)]
 
 
 def _against_features(data: Dataset, sweep: Sweep, tried: int, trees: int) -> Figure:
-    errors = {key: float(scores.bag.errors[trees - 1]) for key, scores in sweep.items()}
+    places = {key: (key[1], float(scores.bag.errors[trees - 1])) for key, scores in sweep.items()}
     # The first few trees err so much that an axis which held them would flatten the finished curves.
     fewest = max(step for step in (1, 10, 100) if step <= trees)
     reached = np.array([scores.bag.errors[fewest - 1 :] for scores in sweep.values()])
-    axis = error_axis(data, "out-of-bag", reached, from_zero=False)
-    title = f"Predicting {data.target} with {trees} tree{'s' * (trees > 1)}"
-    return Figure(title, _features_axis(sweep), axis, _curves(errors, tried, named=True), click=Click("features"))
+    columns = max(count for _, count in sweep)
+    ticks = {float(count): str(count) for count in sweep_counts(columns)}
+    return Figure(
+        f"Forests of {trees} tree{'s' * (trees > 1)}",
+        Axis("Columns tried at each split", (0.88, 1.14 * columns), log=True, ticks=ticks),
+        error_axis(data, "out-of-bag", reached, from_zero=False),
+        [Rule(x=tried, color=ACCENT), *_curves(places, named=True)],
+        click=Click("features"),
+    )
 
 
-def _of_single_trees(sweep: Sweep, tried: int, score: str, title: str, data: Dataset) -> Figure:
-    values = {key: getattr(scores.bag, score) for key, scores in sweep.items()}
-    axis = error_axis(data, "", np.array(list(values.values())), from_zero=False)
-    if score == "correlation":
-        axis = replace(axis, title="Correlation", format="")
-    return Figure(title, _features_axis(sweep), axis, _curves(values, tried, named=False), click=Click("features"))
+def _strength_against_correlation(data: Dataset, sweep: Sweep, tried: int) -> Figure:
+    places = {key: (scores.bag.correlation, scores.bag.tree_error) for key, scores in sweep.items()}
+    correlations, errors = np.array(list(places.values())).T
+    ours = {count: place for (method, count), place in places.items() if method == "forest"}
+    x, y = np.array(list(ours.values())).T
+    layers = [
+        *_curves(places, named=False),
+        Points([ours[tried][0]], [ours[tried][1]], ACCENT, size=18, hollow=True),
+        Labels(x, y, [str(count) for count in ours], size=11, shift=(11, 11)),
+    ]
+    across = Axis("Correlation of mistakes", padded(correlations[~np.isnan(correlations)], 0.15))
+    up = error_axis(data, "", errors, from_zero=False)
+    return Figure("Single trees, by columns tried", across, up, layers)
 
 
 def _against_trees(data: Dataset, sweep: Sweep, tried: int, columns: int, trees: int) -> Figure:
@@ -131,9 +139,9 @@ def _against_trees(data: Dataset, sweep: Sweep, tried: int, columns: int, trees:
     shown = {"bagging": sweep["forest", columns], "extra": sweep["extra", tried], "forest": chosen}
     layers: list[Layer] = [Rule(x=trees, color=ACCENT)]
     layers += [Lines(counts, scores.bag.errors, _COLORS[method]) for method, scores in shown.items()]
-    layers.append(Lines(counts, chosen.test_errors, INK, width=1.25, dash="dash"))
+    layers.append(Lines(counts, chosen.test_errors, INK, width=1.25, dash="dash", name="Forest on test rows"))
     reached = np.array([chosen.test_errors, *(scores.bag.errors for scores in shown.values())])
-    title = "Out of bag; dashed: the forest on test rows"
+    title = "Out of bag, as trees are added"
     return Figure(title, TREES_AXIS, error_axis(data, "", reached), layers, click=Click("trees"))
 
 

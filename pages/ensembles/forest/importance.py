@@ -48,9 +48,9 @@ def view(s: Values) -> View:
     if not together:
         ours = _Bar(s.feature, weighed.impurity[watched], weighed.permutation[watched], _FAMILY)
     readouts = [
-        Readout("feature_impurity", "Watched: impurity", ours.impurity, ".1%"),
-        Readout("feature_permutation", "Watched: shuffled", ours.permutation, style),
-        Readout("oob_error", "Out of bag", existing(weighed.oob_error), style),
+        Readout("feature_impurity", f"{shorten(s.feature, 10)}: impurity", ours.impurity, ".1%"),
+        Readout("feature_permutation", f"{shorten(s.feature, 10)}: shuffled", ours.permutation, style),
+        Readout("oob_error", "Out-of-bag error", existing(weighed.oob_error), style),
     ]
     if s.junk:
         readouts += [
@@ -62,11 +62,11 @@ def view(s: Values) -> View:
     rise = Axis("Rise in error" if data.classes else "Rise in squared error", None, format=".3~%" * bool(data.classes))
     return View(
         _figure("Impurity removed from the training rows", Axis("Share", None, format=".0%"), shown, "impurity", ".1%"),
-        sentence=_sentence(s, weighed, ours, own, style),
+        sentence=_sentence(s, weighed, ours, data.features[:own], style),
         readouts=readouts,
         side={"permutation": _figure("Shuffled in each tree's out-of-bag rows", rise, shown, "permutation", style)},
-        equation=r"\text{importance}_j=\frac{1}{«all_trees»}\sum_{b}\left(\text{error}_b^{\,j\text{ shuffled}}"
-        r"-\text{error}_b\right)=«feature_permutation»",
+        equation=r"\frac{1}{«all_trees»}\sum_{b}\left(\text{error}_b^{\text{shuffled}}-\text{error}_b\right)"
+        r"=«feature_permutation»",
         slots={"all_trees": TREES, "source": data.source, "watched": ours.name},
         notices=[*table_notices(data), *[cut] * (len(shown) < len(bars))],
         data=data,
@@ -87,7 +87,7 @@ def _bars(data: Dataset, weighed: Importances, family: tuple[int, ...], together
     return sorted(bars, key=lambda bar: -bar.impurity)
 
 
-def _sentence(s: Values, weighed: Importances, ours: _Bar, own: int, style: str) -> str:
+def _sentence(s: Values, weighed: Importances, ours: _Bar, real: tuple[str, ...], style: str) -> str:
     name, rise = shorten(s.feature), show(ours.permutation, style)
     if s.copies and s.shuffle == "together":
         return f"Shuffled as one, {name} and its copies raise the error by {rise}: no copy is left to stand in."
@@ -97,10 +97,12 @@ def _sentence(s: Values, weighed: Importances, ours: _Bar, own: int, style: str)
             f"cost {show(weighed.together, style)}."
         )
     if s.junk:
-        outranked = np.sum(weighed.impurity[:own] < weighed.impurity[-1])
+        outranked = np.sum(weighed.impurity[: len(real)] < weighed.impurity[-1])
+        top = weighed.permutation[: len(real)].argmax()
         return (
-            f"By impurity, pure noise outranks {outranked} of the {own} real features. Shuffling it costs "
-            f"{show(weighed.permutation[-1], style)}, and the top one {show(weighed.permutation[:own].max(), style)}."
+            f"By impurity, pure noise outranks {outranked} of the {len(real)} real features. Shuffling it adds "
+            f"{show(weighed.permutation[-1], style)} to the error; shuffling {shorten(real[top], 20)} adds "
+            f"{show(weighed.permutation[top], style)}."
         )
     return f"{name} gets {ours.impurity:.1%} of the impurity importance, and shuffling it changes the error by {rise}."
 
@@ -109,13 +111,14 @@ def _figure(title: str, axis: Axis, bars: list[_Bar], score: str, style: str) ->
     values, rows = np.array([getattr(bar, score) for bar in bars]), np.arange(len(bars))
     low, high = min(values.min(), 0), max(values.max(), 0)
     span = high - low or 1
+    style = style or (f".{max(2 - int(np.floor(np.log10(span))), 0)}f" if 1e-3 < span < 1e3 else "")  # one precision
     layers: list[Layer] = [
         Boxes(np.zeros(len(bars)), rows - 0.36, values, rows + 0.36, [bar.color for bar in bars]),
         Rule(x=0, color=MUTED, dash="solid", width=1),
         Labels(values.clip(0), rows, [show(value, style) for value in values], size=11, align="left", shift=(4, 0)),
     ]
     across = Axis(axis.title, (low - 0.02 * span, high + 0.2 * span), format=axis.format)
-    return Figure(title, across, rows_axis([bar.name for bar in bars]), layers)
+    return Figure(title, across, rows_axis([bar.name for bar in bars]), layers, weight=max(len(bars) / 12, 1))
 
 
 def _script(data: Dataset, spec: ForestSpec, groups: dict[str, tuple[int, ...]], junk: bool) -> str:
@@ -143,7 +146,14 @@ def _features(s: Values) -> dict[str, str]:
 
 _HERE = ("importance",)
 SETTINGS = [
-    Toggle("junk", "Add a noise column", True, help="Random numbers, unrelated to everything.", tabs=_HERE),
+    Toggle(
+        "junk",
+        "Add a noise column",
+        True,
+        help="Random numbers, unrelated to everything.",
+        tabs=_HERE,
+        group="Data options",
+    ),
     ColumnChoice(
         "feature",
         "Watch",

@@ -17,9 +17,9 @@ from models.arrays import Mask
 from models.dataset import Dataset
 from models.forest import Forest, ForestSpec
 from models.forest_study import PlaneForest, grow_on_plane
-from pages.ensembles.forest.common import METHODS, TREES, TREES_AXIS, errors_source, forest_script
+from pages.ensembles.forest.common import METHODS, TREES, TREES_AXIS, errors_source, forest_readouts, forest_script
 from services.lab import Challenge, Preset, Question, Tab
-from services.settings import Choice, Values
+from services.settings import Choice, Values, shorten
 from services.stages import job
 from services.view import Readout, Twin, View
 
@@ -39,9 +39,8 @@ def view(s: Values) -> View:
     oob, train, test = (
         existing(errors[count - 1]) for errors in (grown.bag.errors, grown.train_errors, grown.test_errors)
     )
-    title = f"{METHODS[s.method]}: {_trees(count)}"
+    title = f"{'Vote' if vote else 'Mean'} of {_trees(count)}"
     layers = [*regions(plane.grid, shares), *data_points(data), rings(data, data.train.X[unscored], "In every bag")]
-    first = max(count - _ON_SHOW, 0)
     missing = _missing_classes(grown.forest)[:count]
     return View(
         Twin(
@@ -49,16 +48,10 @@ def view(s: Values) -> View:
             lambda: surface_scene(title, plane, surface_of(shares), 1, "Lead"),
         ),
         sentence=_sentence(count, oob, test, grown.bag.tree_error, int(unscored.sum())),
-        readouts=[
-            Readout("oob_error", "Out of bag", oob, ".1%"),
-            Readout("test_error", "Test error", test, ".1%"),
-            Readout("train_error", "Train error", train, ".1%"),
-            Readout("tree_error", "One tree", existing(grown.bag.tree_error), ".1%"),
-            Readout("correlation", "Correlation", existing(grown.bag.correlation), ".2f"),
-            Readout("never_out", "In every bag", int(unscored.sum())),
-        ],
-        side={f"tree{place}": _single(plane, grown.forest, first + place, count) for place in range(_ON_SHOW)}
-        | {"errors": _errors(grown, count)},
+        readouts=forest_readouts(
+            data, grown.bag, grown.test_errors, count, Readout("train_error", "Train error", train, ".1%")
+        ),
+        side={"trees": _newest(plane, grown.forest, count), "errors": _errors(grown, count)},
         equation=r"\hat y(x)=\underset{k}{\text{argmax}}\ \frac{1}{«trees»}\sum_{b=1}^{«trees»}"
         + (r"\mathbf{1}[T_b(x)=k]" if vote else r"p_{b,k}(x)")
         + r"\qquad P(\text{a row is in every bag})=\left(1-(1-1/«n_train»)^{«n_train»}\right)^{«trees»}=«always»",
@@ -69,7 +62,9 @@ def view(s: Values) -> View:
         },
         notices=[*data.notices, *_missing_notice(data, missing)],
         data=data,
-        script=lambda: forest_script(title, data, replace(spec, trees=count), 2, errors_source(data, vote=vote)),
+        script=lambda: forest_script(
+            METHODS[s.method], data, replace(spec, trees=count), 2, errors_source(data, vote=vote)
+        ),
     )
 
 
@@ -116,23 +111,28 @@ def _errors(grown: PlaneForest, count: int) -> Figure:
     layers: list[Layer] = [Rule(x=count, color=ACCENT)]
     layers += [Lines(counts, errors, color, name=name) for name, (errors, color) in curves.items()]
     error = Axis("Error", (-0.02 * top, top), format=".0%")
-    return Figure("Error as trees are added", TREES_AXIS, error, layers, click=Click("trees"), weight=1.5)
+    return Figure("Error as trees are added", TREES_AXIS, error, layers, click=Click("trees"))
 
 
-def _single(plane: Plane, forest: Forest, member: int, count: int) -> Figure:
-    """One tree, under the rows of its own sample."""
+def _newest(plane: Plane, forest: Forest, count: int) -> Figure:
+    """The last trees side by side, each under the rows of its own sample."""
     grid, train = replace(plane.grid, size=64), plane.data.train
-    if member >= count:
-        waiting = Labels([np.mean(grid.x_range)], [np.mean(grid.y_range)], ["Not added yet"], "@muted")
-        return plane_figure(f"Tree {member + 1}", plane, [waiting], bare=True)
-    layers = regions(grid, forest.trees[member].surface(grid), color=INK, width=0.75, name="")
-    absent = []
-    for label in range(forest.n_classes):
-        X = train.X[~forest.left_out[member] & (train.y == label)]
-        layers.append(Points(X[:, 0], X[:, 1], series_color(label), symbol=class_symbol(label), size=4, hover=False))
-        absent += [] if len(X) else [plane.data.class_title(label)]
-    title = f"Tree {member + 1}" + (f": no {', '.join(absent)}" if absent else "")
-    return plane_figure(title, plane, layers, bare=True)
+    (left, right), (bottom, top) = grid.x_range, grid.y_range
+    pitch = 1.04 * (right - left)
+    layers: list[Layer] = []
+    for place, member in enumerate(range(max(count - _ON_SHOW, 0), count)):
+        shift, absent = place * pitch, []
+        moved = replace(grid, x_range=(left + shift, right + shift))
+        layers += regions(moved, forest.trees[member].surface(grid), color=INK, width=0.75, name="")
+        for label in range(forest.n_classes):
+            x, y = train.X[~forest.left_out[member] & (train.y == label)].T
+            layers.append(Points(x + shift, y, series_color(label), symbol=class_symbol(label), size=4, hover=False))
+            absent += [] if len(x) else [shorten(plane.data.class_title(label), 12)]
+        name = f"Tree {member + 1}" + (f": no {', '.join(absent)}" if absent else "")
+        layers.append(Labels([left + shift], [top], [name], size=11, align="left", shift=(3, -9), bold=True))
+    across = Axis("", (left, right + (_ON_SHOW - 1) * pitch), hidden=True)
+    up = Axis("", (bottom, top), hidden=True)
+    return Figure("The newest trees, each alone", across, up, layers, weight=0.6)
 
 
 _HERE = ("surface",)
