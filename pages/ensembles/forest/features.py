@@ -60,7 +60,7 @@ def view(s: Values) -> View:
             "strength": _strength_against_correlation(data, sweep, tried),
             "trees": _against_trees(data, sweep, tried, columns, s.trees),
         },
-        equation=r"P(\text{a column is on offer})=\frac{m}{d}=\frac{«tried»}{«columns»}=«offered»",
+        equation=r"P(\text{a column is on offer}) \qquad =\frac{m}{d}=\frac{«tried»}{«columns»}=«offered»",
         slots={
             "tried": tried,
             "columns": columns,
@@ -104,7 +104,7 @@ def _curves(places: dict[tuple[str, int], tuple[float, float]], *, named: bool) 
 
 
 def _against_features(data: Dataset, sweep: Sweep, tried: int, trees: int) -> Figure:
-    places = {key: (key[1], float(scores.bag.errors[trees - 1])) for key, scores in sweep.items()}
+    places = {key: (float(key[1]), float(scores.bag.errors[trees - 1])) for key, scores in sweep.items()}
     # The first few trees err so much that an axis which held them would flatten the finished curves.
     fewest = max(step for step in (1, 10, 100) if step <= trees)
     reached = np.array([scores.bag.errors[fewest - 1 :] for scores in sweep.values()])

@@ -65,7 +65,7 @@ def view(s: Values) -> View:
         sentence=_sentence(s, weighed, ours, data.features[:own], style),
         readouts=readouts,
         side={"permutation": _figure("Shuffled in each tree's out-of-bag rows", rise, shown, "permutation", style)},
-        equation=r"\frac{1}{«all_trees»}\sum_{b}\left(\text{error}_b^{\text{shuffled}}-\text{error}_b\right)"
+        equation=r"\frac{1}{«all_trees»}\sum_{b}\left(\text{error}_b^{\text{shuffled}}-\text{error}_b\right) \qquad "
         r"=«feature_permutation»",
         slots={"all_trees": TREES, "source": data.source, "watched": ours.name},
         notices=[*table_notices(data), *[cut] * (len(shown) < len(bars))],
