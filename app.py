@@ -23,7 +23,7 @@ CORRECTIONS = {
     "separator": "comma, semicolon, tab, bar or space",
     "header": "the line that names the columns; 0 for none",
     "decimal": "point or comma",
-    "dates": "day-first or month-first",
+    "dates": "day-first, month-first or year-first",
     "target": "the column to predict",
 }
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from data.reading import dates, numerals
 from data.reading.options import MOST_LEVELS, DateOrder, Decimal, Options, Unreadable, quoted
-from data.reading.words import BLANKS, BLANKS_AMONG_NUMBERS, tidy
+from data.reading.words import BLANKS, BLANKS_AMONG_NUMBERS, NO_BLANKS, tidy
 from data.table import MOST_CATEGORIES, Column, ColumnType
 from models.arrays import Floats, Ints, Mask
 
@@ -73,6 +73,9 @@ def _typed(column: _Texts, options: Options, habits: Habits) -> Column:
     codes = {tidy(code).casefold() for code in (*options.missing, *options.missing_in.get(column.name, ()))}
     present = column.outside(BLANKS_AMONG_NUMBERS | codes)
     labelled = column.outside(({""} if options.keep_na else BLANKS) | codes)
+    if not NO_BLANKS.isdisjoint(column.texts):
+        meant_as_words = np.array([text in NO_BLANKS and text.casefold() not in codes for text in column.texts])
+        present, labelled = present | meant_as_words, labelled | meant_as_words
     if not present.any() and labelled.sum() > 1 and asked not in ("number", "date"):
         return _labels(column, labelled, asked, options)
 
@@ -99,7 +102,8 @@ def _typed(column: _Texts, options: Options, habits: Habits) -> Column:
         problem = f"{column.name} has {count:,} cell{'s that are' if count > 1 else ' that is'} no {found}, such as "
         problem += column.where(int(strays.argmax()))
         if asked != found:
-            meant = count <= max((1 - MOSTLY) * column.counts[present].sum(), 1) and not asked
+            few = count <= max((1 - MOSTLY) * column.counts[present].sum(), 1) or strays.sum() <= present.sum() / 4
+            meant = few and not asked
             if meant:
                 column.notices.append(
                     f"{problem}. Mend the file, or set the type to {found} to count such cells as missing."
@@ -128,8 +132,13 @@ def _drop_unit(column: _Texts, present: Mask) -> None:
 def _numbers(column: _Texts, present: Mask, options: Options, habits: Habits) -> Floats:
     texts = list(compress(column.texts, present))
     joined = "".join(texts)
-    likely = habits.decimal or ("point" if habits.plain_point and "," not in joined else None)
     values = np.full(len(present), nan)
+    if len(money := [sign for sign in numerals.CURRENCY_SIGNS if sign in joined]) > 1:
+        column.notices.append(f"{column.name} mixes the currencies {' and '.join(money[:3])}. Use one, to get numbers.")
+        return values
+    # Beside 567, the point of 1.234 may well mark thousands.
+    plain = habits.plain_point and "," not in joined and not any(len(text) > 1 and text.isdigit() for text in texts)
+    likely = habits.decimal or ("point" if plain else None)
     values[present], doubt = numerals.to_numbers(texts, options.decimal, likely)
     if doubt is not None:
         point, comma = numerals.readings(texts[doubt])
@@ -138,8 +147,8 @@ def _numbers(column: _Texts, present: Mask, options: Options, habits: Habits) ->
             f"In {column.name}, {where} could be {point:g} or {comma:g}. Choose the decimal mark.", "decimal"
         )
     if "%" in joined:
-        plain = np.array(["%" not in text for text in column.texts]) & (values != 0)
-        values[plain] = nan  # beside 12%, 0.5 could be a half or a half percent
+        bare = np.array(["%" not in text for text in column.texts]) & (values != 0)
+        values[bare] = nan  # beside 12%, 0.5 could be a half or a half percent
         column.notices.append(f"{column.name} is in percent: 12% is read as 12.")
     return values
 
@@ -148,10 +157,17 @@ def _dates(column: _Texts, present: Mask, options: Options, habits: Habits) -> F
     texts = list(compress(column.texts, present))
     values = np.full(len(present), nan)
     values[present], doubt = dates.to_dates(texts, options.dates, habits.dates)
+    rivals = "the day or the month"
+    if not options.dates and dates.may_be_year_first(texts, values[present]):
+        doubt, rivals = 0, "the day, the month or the year"
     if doubt is not None:
         where = column.where(int(np.flatnonzero(present)[doubt]))
-        cause = f"In {column.name}, {where} could have the day or the month first. Choose the order of dates."
-        raise Unreadable(cause, "dates")
+        raise Unreadable(f"In {column.name}, {where} could have {rivals} first. Choose the order of dates.", "dates")
+    if dates.half_converted(texts):
+        column.notices.append(
+            f"In {column.name}, only the dates up to the 12th of a month are spelt year first. A spreadsheet does that "
+            "when it swaps their days and months: check them against their source."
+        )
     if np.isnan(values).all():  # the user calls a column of numbers a date
         values[present] = dates.from_serial(numerals.to_numbers(texts, "point", None)[0])
     return values

@@ -20,7 +20,7 @@ _MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(),
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:t|,? |, at | at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:(?P<east>[+-]\d\d):?(?P<east_minutes>\d\d)?)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|[a-z]{2,3}t)? ?(?:(?P<east>[+-]\d\d?):?(?P<east_minutes>\d\d)?)?)?"
 )
 _YEAR, _DAY, _NAME = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<name>[a-z]{3,9})\.?"
 _FULL_YEAR = r"(?P<year>[12]\d{3})"
@@ -41,6 +41,7 @@ _FORMS = [
         _FULL_YEAR + r"(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]
+_SHORT = re.compile(r"\d\d([-/.])\d\d\1\d\d(?!\d)")  # 24-01-05
 
 
 def readings(text: str) -> tuple[float, float]:
@@ -92,6 +93,8 @@ def orders_shown(texts: Iterable[str]) -> set[DateOrder]:
 
 def to_dates(texts: Sequence[str], order: DateOrder | None, likely: DateOrder | None) -> tuple[Floats, int | None]:
     """Seconds since 1970, NaN for what is no date; and the index of a text that is left in doubt, if any."""
+    if order == "year-first":
+        texts, order = [_with_century(text) if _SHORT.match(text) else text for text in texts], None
     day_first, month_first = np.fromiter(map(readings, texts), np.dtype((float, 2)), len(texts)).T
     only_day, only_month = np.isnan(month_first) & ~np.isnan(day_first), np.isnan(day_first) & ~np.isnan(month_first)
     if not order and (only_day.any() or only_month.any()):
@@ -101,6 +104,27 @@ def to_dates(texts: Sequence[str], order: DateOrder | None, likely: DateOrder | 
     values = np.where(only_month | ((order == "month-first") & ~only_day), month_first, day_first)
     doubtful = np.flatnonzero(np.abs(day_first - month_first) > 0)
     return values, int(doubtful[0]) if len(doubtful) and not order else None
+
+
+def _with_century(text: str) -> str:
+    return ("20" if int(text[:2]) < CENTURY_TURNS_AT else "19") + text
+
+
+def may_be_year_first(texts: Sequence[str], moments: Floats) -> bool:
+    """Read from the wrong end, the days of a month become as many years."""
+    if not all(map(_SHORT.match, texts)):
+        return False
+    rival = to_dates(texts, "year-first", None)[0]
+    return not np.isnan(rival).any() and not np.ptp(rival) >= np.ptp(moments)
+
+
+def half_converted(texts: Sequence[str]) -> bool:
+    """A spreadsheet that expects the other order turns 11/01/2024 into 2024-11-01, and leaves 13/01/2024 as text."""
+    converted = [int(text[8:10]) for text in texts if re.match(r"\d{4}-\d\d-\d\d", text)]
+    if not 1 < len(converted) < len(texts) or max(converted) > 12:
+        return False
+    left = [readings(text) for text in texts if not re.match(r"\d{4}-", text)]
+    return all(isnan(day_first) != isnan(month_first) for day_first, month_first in left)
 
 
 def from_serial(days: Floats) -> Floats:

@@ -16,7 +16,7 @@ _ID_NAME = re.compile(
 _TARGET_NAME = re.compile(r"target|class|label|y|outcome|response|species|diagnosis|survived", re.IGNORECASE)
 
 
-def why_unused(column: Column, first: bool) -> str:
+def why_unused(column: Column, first: bool, unnamed: bool) -> str:
     """Why a column starts unselected; nothing for one that starts selected."""
     rows = len(column.values)
     if column.distinct < 2:
@@ -24,7 +24,12 @@ def why_unused(column: Column, first: bool) -> str:
     if column.type == "date":
         return "date"
     counting = column.type == "number" and column.whole
-    if counting and not column.missing and rows >= 5:
+    if unnamed and first and counting:  # the index of R or pandas, however the rows were shuffled or filtered
+        return "row number"
+    if unnamed and 2 * column.missing > rows:  # notes beside the table
+        return "no name"
+    years = counting and 1800 <= column.values[0] <= 2100 and rows <= 300
+    if counting and not column.missing and rows >= 5 and not years:
         steps = np.diff(column.values)
         shuffled = column.distinct == rows == np.ptp(column.values) + 1 and rows >= 20
         with_gaps = first and rows >= 20 and steps.min() > 0 and np.median(steps) == 1

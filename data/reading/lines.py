@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, tee
 from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
 
 from data.reading import options as limits
 from data.reading.options import SEPARATORS, Options, Unreadable, check_size
-from data.reading.words import kind
+from data.reading.words import kind, tidy
 from data.reading.workbook import BadWorkbook, is_workbook, sheet_text
 
 LONGEST_LINE = 500_000
@@ -37,6 +37,9 @@ class Line(NamedTuple):
     number: int
     cells: list[str]
 
+    def filled(self) -> list[str]:
+        return [text for cell in self.cells if (text := tidy(cell))]
+
 
 @dataclass(frozen=True)
 class Source:
@@ -49,12 +52,15 @@ class Source:
     def lines(self) -> Iterator[Line]:
         """Those that hold something."""
         mark = SEPARATORS[self.separator]
-        reader = csv.reader(self._physical_lines(), delimiter=mark, skipinitialspace=True)
+        fed, copied = tee(self._physical_lines())
+        reader = csv.reader(fed, delimiter=mark, skipinitialspace=True)
         number = 1
         try:
             for cells in reader:
-                if reader.line_num > number and _swallowed_lines(cells, mark):
-                    raise csv.Error
+                if reader.line_num == number:
+                    next(copied)
+                else:
+                    _check_quoted_breaks(list(islice(copied, reader.line_num + 1 - number)), mark)
                 if "".join(cells).strip().strip("\x1a"):  # DOS ends a file with that
                     yield Line(number, cells)
                 number = reader.line_num + 1
@@ -127,9 +133,10 @@ def _fitness(source: Source) -> tuple[float, ...]:
     return count >= 0.4 * len(lines), not pieces, round(values), count, values / min(width, 50)
 
 
-def _swallowed_lines(cells: list[str], mark: str) -> bool:
-    """A quoted cell may hold line breaks, but not whole rows."""
+def _check_quoted_breaks(lines: list[str], mark: str) -> None:
+    """A quoted cell may hold line breaks, but not whole rows. In prose, a space or a break follows each comma."""
+    cells = next(csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=True))
     separators = max(len(cells) - 1, 1)
-    return mark != " " and any(
-        "\n" in cell and cell.count(mark) >= separators * cell.rstrip("\n").count("\n") > 0 for cell in cells
-    )
+    for cell in cells:
+        if mark != " " and len(re.findall(re.escape(mark) + r"(?!\s)", cell)) >= separators * cell.count("\n") > 0:
+            raise csv.Error

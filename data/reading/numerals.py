@@ -12,18 +12,21 @@ from models.arrays import Floats
 
 LARGEST = 1e30  # trees work in single precision
 
-_CURRENCY = r"(?:(?:US|R)?[$€£¥₹]|EUR|USD|GBP|CHF)"
+CURRENCY_SIGNS = "$€£¥₹"
+
+_CURRENCY = rf"(?:(?:US|R)?[{CURRENCY_SIGNS}]|EUR|USD|GBP|CHF)"
 _NUMBER = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+−–])?\s*(?:{_CURRENCY}\s*)?(?P<inner>[-−])?"
+    rf"(?P<open>(?:{_CURRENCY} ?)?\()?(?P<sign>[-+−–])?\s*(?:{_CURRENCY}\s*)?(?P<inner>[-−])?"
     rf"(?P<digits>[.,]?[0-9][0-9.,'’\s]{{0,40}}?)(?P<power>[eE][-+−]?[0-9]{{1,3}})?\s*(?:%|{_CURRENCY})?"
-    r"(?(open)\)|(?P<after>-)?)"
+    r"(?(open)\))"
 )
+_ACCOUNTANTS_ZERO = re.compile(rf"{_CURRENCY} ?-|- ?{_CURRENCY}")
 # Thousands come in threes; in India the higher ones come in twos.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?")
 _WITH_COMMA = re.compile(r"(\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,(\d+))?")
 _UNITS = (
     "[kcmµμn]?[mgls]|mL|L|[kcm]?m[²³23]|t|lbs?|oz|in|ft|mi|h|hrs?|min|sec|days?|years?|yrs?|°[CF]?|[kMG]?(?:Hz|W|Wh|B)"
-    "|k?cal|k?J|mmHg|[hk]?Pa|km/h|m/s|mph|mpg|hp|rpm|bpm|ppm|mg/d[lL]|mmol/[lL]"
+    "|k?cal|k?J|mmHg|[hk]?Pa|km/h|m/s|mph|mpg|hp|rpm|bpm|ppm|mg/d[lL]|mmol/[lL]|kr|zł|Kč|Ft"
 )
 _WITH_UNIT = re.compile(rf"(.{{0,40}}[0-9]) ?({_UNITS})")
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
@@ -33,8 +36,8 @@ def readings(text: str) -> tuple[float, float]:
     """The value if the decimal mark is a point, and if it is a comma. NaN where the text is then no number."""
     match = _NUMBER.fullmatch(text)
     if not match:
-        return nan, nan
-    negative = match["open"] or match["inner"] or match["after"] or match["sign"] not in (None, "+")
+        return (0, 0) if _ACCOUNTANTS_ZERO.fullmatch(text) else (nan, nan)
+    negative = match["open"] or match["inner"] or match["sign"] not in (None, "+")
     power = (match["power"] or "").replace("−", "-")
     values = []
     for form in (_WITH_POINT, _WITH_COMMA):

@@ -1,7 +1,7 @@
 """What the reader takes: its limits, and the corrections that a user can make to its guesses."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -38,15 +38,16 @@ ENCODINGS = {
 }
 
 Decimal = Literal["point", "comma"]
-DateOrder = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 
 
 class Unreadable(ValueError):
     """Names the cause and the fix. `option` is the correction that may settle it."""
 
-    def __init__(self, cause: str, option: str = "") -> None:
+    def __init__(self, cause: str, option: str = "", sheets: Sequence[str] = ()) -> None:
         super().__init__(cause)
         self.option = option
+        self.sheets = list(sheets)  # of a workbook, so that another can be chosen
 
 
 class Options(BaseModel):
@@ -108,6 +109,10 @@ def check_shape(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise Unreadable(f"This table has more than the limit of {limit:,} {what}. Keep fewer.")
+
+
+def listed(items: Sequence[str]) -> str:
+    return ", ".join(items[:4]) + (f" and {len(items) - 4:,} more" if len(items) > 4 else "")
 
 
 def quoted(text: str) -> str:

@@ -14,7 +14,9 @@ BLANKS = frozenset(
     | {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"}
 )
 # Missing among numbers or dates, but a fair label among words
-BLANKS_AMONG_NUMBERS = BLANKS | {"-", "--", "---", "–", "—", ".", "..", "none", "nil", "missing", "n.d.", "nd"}
+BLANKS_AMONG_NUMBERS = BLANKS | {"-", "--", "---", "–", "—", ".", "..", "none", "missing", "n.d.", "nd"}
+# Spelt just so, these are sodium, two people and a count of zero.
+NO_BLANKS = frozenset({"Na", "Nan", "Nat", "none"})
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\u200b\u200e\u200f\x00-\x08\x0e-\x1f\x7f]")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type digits

@@ -10,9 +10,11 @@ import json
 import subprocess
 import sys
 import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 MEMORY_BYTES = 1 << 30
 SECONDS = 90
@@ -66,11 +68,25 @@ def _convert(content: bytes, sheet: str | None, most_bytes: int, most_cells: int
     if chosen.height * chosen.width > most_cells:
         return {"error": _too_wide(most_cells)}
     writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    for row in chosen.iter_rows() if chosen.height else ():
+    for row in _unmerged(chosen) if chosen.height else ():
         most_bytes -= writer.writerow(map(_spell, row))
         if most_bytes < 0:
             return {"error": "This sheet holds too much text. Keep fewer rows or columns."}
     return {"sheet": chosen.name, "sheets": names}
+
+
+def _unmerged(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """A cell that is merged down several rows holds for each of them."""
+    margin = sheet.start[1] if sheet.start else 0  # the rows come without it
+    carried = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for number in range(top + 1, min(bottom, sheet.total_height) + 1) if 0 <= left - margin < sheet.width else ():
+            carried[number].append(left - margin)
+    above: list[Any] = []
+    for number, row in enumerate(sheet.iter_rows()):
+        for column in carried[number]:
+            row[column] = above[column]
+        yield (above := row)
 
 
 def _too_wide(most_cells: int) -> str:

@@ -69,7 +69,7 @@ def table_routes(lab_links: Callable[[Table], list[dict[str, str]]]) -> Blueprin
 
     @routes.errorhandler(Unreadable)
     def explain_file(problem: Unreadable) -> Response:
-        return json_response({"error": str(problem), "option": problem.option}, 400)
+        return json_response({"error": str(problem), "option": problem.option, "sheets": problem.sheets}, 400)
 
     @routes.errorhandler(HTTPException)
     def explain(error: HTTPException) -> Response:

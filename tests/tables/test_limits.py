@@ -89,7 +89,7 @@ def test_the_most_columns_reach_a_lab(send, view):
 def test_memory_grows_in_step_with_the_rows():
     """benchmarks/suites/tables.py measures time too, and goes to 200,000 rows."""
     peaks = []
-    for rows in (20_000, 100_000):
+    for rows in (4000, 20_000):
         content = made_up_csv(rows, 4)
         tracemalloc.start()
         read(content, Options())

@@ -100,6 +100,15 @@ FORMS = {
     "repeated header": lines_with(",".join(HEADER), 4),
     "total": saved() + "Total,100019.125,30,\n",
     "average": saved() + "Average,20003.8,5,\n",
+    "total in another language": saved() + "Totaal generaal,100019.1,30,\n",
+    "total named last": saved() + ",100019.125,30,Total\n",
+    "total on top": lines_with(",100019.125,30,TOTAL", 1),
+    "subtotals": lines_with("Jan total,1234.25,3,", 3) + "\nRest total,98784.875,27,\nGrand Total,100019.125,30,",
+    "statistics": saved() + "\nMedian,17,5,\nSD,44036,4.5,\nN,5,6,\nSource:,the warden,,\n",
+    "margin and footnote": "".join(f",{line}\n" for line in (saved() + "Seen by the warden,,,").splitlines()),
+    "quoted line breaks": saved(label=lambda x: x.replace(" ", "\n")),
+    "Excel's accounting": saved(number=lambda value: f" ${value:,} " if value > 0 else f" $({-value})"),
+    "Google Forms": saved(dates="%Y/%m/%d 1:00:00 AM GMT+1"),
     "footnote": saved() + "\nSource: the warden\n",
     "Markdown": "".join(f"| {line} |\n" for line in lines_with("---,---,---,---", 1).replace(",", " | ").splitlines()),
     "decimal commas": saved(";", number=lambda value: str(value).replace(".", ",")),
@@ -163,6 +172,9 @@ def test_any_text_gives_a_report_or_a_message(pieces):
     ("text", "cause", "option", "answers"),
     [
         ("x;y\n1.234;a\n2.500;b", "“1.234” on line 2", "decimal", {"point": "1.234", "comma": "1234"}),
+        ("x\ty\n45.000\ta\n52.300\tb", "“45.000” on line 2", "decimal", {"point": "45", "comma": "45000"}),
+        ("x,y\n1.234,a\n567,b", "“1.234” on line 2", "decimal", {"point": "1.234", "comma": "1234"}),
+        ("x,y\n24-01-05,1\n24-01-06,2", "year first", "dates", {"year-first": "2024-01-05", "day-first": "2005-01-24"}),
         ("x\ty\n1,234\ta\n500\tb", "“1,234” on line 2", "decimal", {"point": "1234", "comma": "1.234"}),
         (
             "x,y\n01/02/2024,1\n03/02/2024,2",
@@ -190,6 +202,9 @@ def test_what_could_be_read_in_two_ways_is_asked(text, cause, option, answers):
         ('"a,b"\n"1,2"\n"3,4"', "quotation marks round whole lines"),
         ("a,b\n", "no rows"),
         ("a\n1\n2", "single column"),
+        ("Gewicht\n1,5\n2,25\n3", "single column"),
+        ('a, b\n1, "2\n3, 4\n5, 6\n', "Line 2 opens a quotation mark"),
+        ('a,b,c\n1,"x,3\n2,y,4\n3,z",5\n4,w,6', "Line 2 opens a quotation mark"),
     ],
 )
 def test_a_broken_file_gets_the_line_and_the_cause(text, cause):
@@ -206,9 +221,56 @@ def test_a_stray_word_among_numbers_is_named_and_never_silently_dropped(stray):
     assert (corrected.type, corrected.missing, len(corrected.values)) == ("number", 1, 21)
 
 
-def test_mixed_units_do_not_become_numbers():
-    found = reading("x,y\n900 g,1\n1 kg,2\n2 kg,1")
-    assert found.columns[0].type != "number" and "mixes the units g and kg" in found.notices[0]
+@pytest.mark.parametrize(
+    ("column", "notice"),
+    [
+        (["900 g", "1 kg", "2 kg"], "mixes the units g and kg"),
+        (["$5", "€7", "$9"], "mixes the currencies $ and €"),
+        (["2", "none", "1", "3"], "“none” on line 3"),
+        (["1", "2-", "2", "3"], "“2-” on line 3"),
+        (["1", "2", "3", "4", "unknown", "unknown"], "“unknown” on line 6"),
+    ],
+)
+def test_what_only_looks_like_numbers_does_not_become_numbers(column, notice):
+    found = reading("x,y\n" + "".join(f"{cell},{row}\n" for row, cell in enumerate(column)))
+    assert found.columns[0].type != "number" and notice in found.notices[0]
+
+
+def test_dates_that_a_spreadsheet_has_half_swapped_are_pointed_out():
+    assert "swaps" in reading("d,y\n2024-11-01,1\n2024-12-01,2\n13/01/2024,4").notices[0]
+    assert not reading("d,y\n2024-01-12,1\n2024-01-13,2\n14/01/2024,4").notices
+
+
+def test_a_sum_without_a_label_is_left_out_and_no_ordinary_row_is():
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame({"rare": random.random(30) < 0.1, "skewed": random.exponential(9, 30)}, dtype=float)
+        table["kind"] = random.choice(["Summer", "total fat", "fibre"], 30)
+        text = table.to_csv(index=False)
+        assert report(text)["rows"] == 30
+        found = report(f"{text},{table.skewed.sum():.2f},")
+        assert (found["rows"], found["notices"]) == (30, ["Left out, as sums of other rows: line 32."])
+
+
+def test_merged_cells_and_a_header_of_two_lines():
+    rows = [["site", "Before", None, "After"], [None, "w", "h", "w"], ["Na", 1, 2, 3], [None, 4, 5, 7], ["K", 8, 8, 1]]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[[], *([None, *row] for row in rows)])))
+    for merged in ("B2:B3", "C2:D2", "B4:B5"):
+        book.active.merge_cells(merged)
+    book.save(file := io.BytesIO())
+    found = cells(file.getvalue())
+    assert (list(found), found["site"][1]) == (["site", "Before w", "Before h", "After w"], ["Na", "Na", "K"])
+
+
+def test_another_sheet_is_offered_when_the_largest_is_no_table(send):
+    refusal = send(workbook(Notes=[["A note"]] * 40, Data=[HEADER, *ROWS]), to="/tables/preview").json
+    assert refusal["error"].startswith("Sheet “Notes”") and refusal["sheets"] == ["Notes", "Data"]
+
+
+def test_a_shuffled_index_and_side_notes_are_no_features_but_years_are():
+    table = pd.DataFrame({"year": range(1990, 2020), "x": np.arange(30) % 7}, index=np.arange(30) * 7 % 150)
+    table[""] = [3.5, 1.2] + [None] * 28
+    assert [each["unused"] for each in report(table.to_csv())["columns"]] == ["row number", "", "", "no name"]
 
 
 @pytest.mark.parametrize(
@@ -223,6 +285,10 @@ def test_mixed_units_do_not_become_numbers():
         ("a,a,b\n1,2,3\n4,5,6", ["a", "a (2)", "b"], 2),
         ("grade,x\naverage,1\ngood,2\ngood,3\naverage,4", ["grade", "x"], 4),
         ("grade,x\n" + "good,2\n" * 200 + "average,4\n" * 3, ["grade", "x"], 203),
+        ('address,y\n"1 Main St,\nLeeds",1\n"2 High St, rear,\nYork",2', ["address", "y"], 2),
+        ("name,x\nAda,1\nBo,2\nMax,3", ["name", "x"], 3),
+        ("a,b,g\nabsent,absent,x\n3,4,y\n5,6,x\n1,2,y\n3,4,x", ["a", "b", "g"], 5),
+        ("| |a|b|\n|--:|--:|:--|\n|0|1.5|u|\n|1|2.5|v|", ["Column 1", "a", "b"], 2),
         ("d,v\n1 janv. 2024,1\n2 févr. 2024,2", ["d", "v"], 2),
         ("'a','b'\n1,'x'\n2,'y'\n", ["'a'", "'b'"], 2),
         ("ÀÉÎ,ÕÜ\néè,1\nàù,2\n", ["ÀÉÎ", "ÕÜ"], 2),

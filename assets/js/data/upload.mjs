@@ -71,13 +71,13 @@ export class Upload {
     if (request.signal.aborted) return;
     // With a type refused, the columns stay up, so that it can be changed back.
     if (!answer.error || answer.option !== "types") this.report = answer.error ? null : answer;
-    this.sheets = answer.form?.sheets ?? this.sheets;
+    this.sheets = answer.form?.sheets ?? (answer.sheets?.length ? answer.sheets : this.sheets);
     this.saver.disabled = Boolean(answer.error);
     this.drawCorrections();
     this.draw();
     if (!answer.error) return this.page.say(`Read ${this.file.name}: ${counted(answer.rows, "row")} and ${counted(answer.columns.length, "column")}.`);
     this.page.say(answer.error, "error");
-    this.host.hidden = !answer.option && !this.report && answer.status === 400 && !Object.keys(this.options).length;
+    this.host.hidden = !answer.option && !this.sheets.length && !this.report && answer.status === 400 && !Object.keys(this.options).length;
     const remedy = document.getElementById(answer.option);
     if (!this.corrections.contains(remedy)) return;
     this.fold.open = true;
@@ -131,7 +131,7 @@ export class Upload {
         : [choice("Separator", "separator", pairs(this.spec.separators), form?.separator), choice("Encoding", "encoding", this.spec.encodings, form?.encoding)]),
       field("Header line (0 for none)", header),
       choice("Decimal mark", "decimal", [["point", "Point: 1,234.5"], ["comma", "Comma: 1.234,5"]]),
-      choice("Order of dates", "dates", [["day-first", "Day first: 31/12/2024"], ["month-first", "Month first: 12/31/2024"]]),
+      choice("Order of dates", "dates", [["day-first", "Day first: 31/12/2024"], ["month-first", "Month first: 12/31/2024"], ["year-first", "Year first: 24/12/31"]]),
       field("Codes for missing cells", missing),
       checkbox(Boolean(this.options.match_case), (on) => this.correct("match_case", on), { id: "match_case" }, "Keep “yes” and “Yes” apart"),
       checkbox(Boolean(this.options.keep_na), (on) => this.correct("keep_na", on), { id: "keep_na" }, "“NA” and “?” are labels, not gaps"),
