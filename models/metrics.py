@@ -121,5 +121,5 @@ def _centred(values: Floats) -> Floats:
     return values - values.mean() if len(values) and np.ptp(values) else np.zeros(len(values))
 
 
-def _ratio(top: float, bottom: float) -> float:
+def _ratio(top: float | Floats, bottom: float | Floats) -> float:
     return float(top) / float(bottom) if bottom else math.nan

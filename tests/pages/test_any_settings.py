@@ -57,7 +57,7 @@ def test_finite_readouts_or_an_explanation_and_the_same_everywhere(request, else
     for _ in range(20 if deep else 6):
         given = any_settings(rng, lab, tab)
         asked = LiveRequest(settings=given, settled=deep, visitor="any")
-        first = finished(lambda asked=asked: answer(lab, asked))
+        first = finished(lambda asked=asked: answer(lab, asked.model_copy(deep=True)))
         assert not first["corrections"] and not first["serverFault"], given
         if first["putOff"]:
             continue
@@ -70,7 +70,7 @@ def test_finite_readouts_or_an_explanation_and_the_same_everywhere(request, else
             assert not words & {"nan", "inf", "None"}, (given, shown.sentence)
 
         post = urllib.request.Request(f"{elsewhere.url}/live{lab.path}", asked.model_dump_json().encode())
-        cached = finished(lambda asked=asked: answer(lab, asked))
+        cached = finished(lambda asked=asked: answer(lab, asked.model_copy(deep=True)))
         remote = finished(lambda post=post: urllib.request.urlopen(post).read())
         assert cached == first, given
         if remote["putOff"]:  # an earlier test left this job's result in this process alone
