@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode
@@ -10,16 +11,26 @@ from bs4.dammit import UnicodeDammit
 
 from services import runtime
 from services.config import ROOT
-from services.lab import PAGE_PARAMETERS, PARTS, find_lab
+from services.lab import PAGE_PARAMETERS, all_labs, find_lab
 from services.prose import render_foreign
 from services.settings import resolve, shorten
 
 LARGEST_FILE = 500_000
 
-_FIELD = re.compile(r"(kind|solution)\s*:\s*(.*)", re.IGNORECASE)
-_OPTION = re.compile(r"[-*]\s*\[([ xX]?)\]\s*(.+)")
-# Bare, in angle brackets or in Markdown's form; with or without scheme and host
-_LINK = re.compile(r"(?:\[[^\]]*\]\(|<)?(https?://\S+?|(?:[\w.-]+[.:]\w+)?/\w+/\S+?)[>)]?")
+_KINDS = {"lesson": False, "lecture": False, "homework": True}
+
+# These read generously, since a solution or a marked option that passed for notes would reach the students.
+_KIND = re.compile(r"[*_]*(?:kind|type)[*_\s]*[:=][*_\s\"']*(.*?)[*_.\"']*", re.IGNORECASE)
+_SOLUTION = re.compile(
+    r"[-#>*_(\[\s]*(?:(?:model|sample|correct) )?(?:solution|answer)s?(?: \d+| key)?[*_\])]*"
+    r"(?:\s*[:=]|\.|\s+[-–—]\s|$)(?:[*_]+(?!\S))?\s*(.*)",
+    re.IGNORECASE,
+)
+_OPTION = re.compile(r"(?:[-*+•–]|\w[.)])?\s*\[\s?([xX✓✔*]?)\s?\](?!\()\s*(.+)")
+# With or without scheme and host, and without the punctuation of a sentence around it
+_ADDRESS = r"(?P<address>(?:https?://|(?:[\w.-]{1,80}[.:]\w{1,20})?/\w+/)[^\s<>`]*[^\s<>`).,;*])"
+_LINK = re.compile(rf"(?:[-*•]\s+|\w+:\s+)?(?:\[[^\]]*\]\(|[<`])?{_ADDRESS}[>)`]?\.?")
+_LINK_IN_TEXT = re.compile(rf"(?:\[(?P<words>[^\[\]]*)\]\(|<|(?<![^\s(])){_ADDRESS}(?(words)\)|>?)")
 
 
 @dataclass
@@ -61,7 +72,7 @@ class Lesson:
                 "settings": step.settings,
                 "seeded": any(each.name == "seed" for each in getattr(find_lab(step.path), "settings", ())),
                 "notes": render_foreign("\n".join(step.notes)),
-                "options": step.options,
+                "options": [render_foreign(option, inline=True) for option in step.options],
                 **(
                     {} if self.homework else {"right": step.right, "solution": render_foreign("\n".join(step.solution))}
                 ),
@@ -73,15 +84,23 @@ class Lesson:
 
 def parse_lesson(text: str, file: str) -> Lesson:
     lesson = Lesson(Path(file).stem, file)
-    in_solution = in_code = False
+    in_solution, code_from = False, 0
     for number, raw in enumerate(text.splitlines(), start=1):
         line = raw.strip().lstrip("\ufeff")
-        in_code ^= line.startswith("```")
+        if line.startswith("```") and line.count("```") == 1:
+            code_from = 0 if code_from else number
         step = lesson.steps[-1] if lesson.steps else None
         prose = lesson.introduction if step is None else step.solution if in_solution else step.notes
-        if in_code:
+        heading = re.fullmatch(r"(#{1,2})(?!#)\s*(.+?)(?: #+)?", line)
+        if code_from:
             prose.append(raw)
-        elif heading := re.fullmatch(r"(#{1,2})(?!#)\s*(.+)", line):
+        elif (solution := _SOLUTION.fullmatch(line)) and (lesson.homework or not heading):
+            in_solution = True
+            if step:
+                step.solution.append(solution[1])
+            else:
+                lesson.fault(number, "a solution belongs to a step. Start one with “## ”.")
+        elif heading:
             if heading[1] == "##":
                 lesson.steps.append(Step(heading[2], number))
                 in_solution = False
@@ -89,44 +108,51 @@ def parse_lesson(text: str, file: str) -> Lesson:
                 lesson.fault(number, "a lesson has one “# Title”, at the top. Start a step with “## ”.")
             else:
                 lesson.title = heading[2]
-        elif (named := _FIELD.fullmatch(re.sub(r"^[#*_\s]*(\w+)[*_]*(\s*:|$)[*_]*", r"\1:", line))) is not None:
-            in_solution |= _read_field(lesson, step, number, named[1].casefold(), named[2])
+        elif (kind := _KIND.fullmatch(line)) and (step is None or kind[1].casefold() in _KINDS):
+            lesson.homework = _KINDS.get(kind[1].casefold(), False)
+            if kind[1].casefold() not in _KINDS:
+                lesson.fault(number, f"the kind is “lesson” or “homework”, not “{shorten(kind[1])}”.")
+        elif step is None and line == "---":  # front matter
+            continue
         elif step and not in_solution and (option := _OPTION.fullmatch(line)):
             step.right += [len(step.options)] if option[1].strip() else []
             step.options.append(option[2])
         elif (link := _LINK.fullmatch(line)) and not in_solution:
-            if not _read_link(lesson, step, number, link[1]):
+            if not _read_link(lesson, step, number, link["address"]):
                 prose.append(f"<{line}>" if line.startswith("http") else raw)
+        elif step and not (step.path or in_solution) and (link := _lab_link_in(raw)):
+            _read_link(lesson, step, number, link["address"])
+            prose.append(raw.replace(link[0], link["words"] or "this lab"))
         else:
             prose.append(raw)
+    if code_from:
+        lesson.fault(code_from, "this block of code is never closed with “```”.")
     _check_whole(lesson)
     return lesson
 
 
-def _read_field(lesson: Lesson, step: Step | None, number: int, name: str, value: str) -> bool:
-    """True if a solution starts here."""
-    if name == "kind" and value.strip().casefold() in ("lesson", "homework"):
-        lesson.homework = value.strip().casefold() == "homework"
-    elif name == "kind":
-        lesson.fault(number, f"the kind is “lesson” or “homework”, not “{shorten(value)}”.")
-    elif step is None:
-        lesson.fault(number, "a solution belongs to a step. Start one with “## ”.")
-    else:
-        step.solution.append(value)
-        return True
-    return False
+def _path_of(link: str) -> str:
+    """The last two segments name the lab, whatever host and prefix the link was copied from."""
+    return "/" + "/".join(unquote(re.split("[?#]", link)[0]).strip("/").split("/")[-2:])
+
+
+def _nearest_lab(link: str) -> str | None:
+    return next(iter(get_close_matches(_path_of(link)[:80], [lab.path for lab in all_labs()], 1, 0.8)), None)
+
+
+def _lab_link_in(text: str) -> re.Match[str] | None:
+    return next((link for link in _LINK_IN_TEXT.finditer(text) if _nearest_lab(link["address"])), None)
 
 
 def _read_link(lesson: Lesson, step: Step | None, number: int, link: str) -> bool:
     """False for further reading, which stays in the notes."""
-    address, _, query = link.partition("#")[0].partition("?")
-    # The last two segments name the lab, whatever host and prefix the link was copied from.
-    path = "/" + "/".join(unquote(address).strip("/").split("/")[-2:])
-    lab = find_lab(path)
-    if lab is None and path.split("/")[1] not in PARTS and (step is None or step.path):
+    path, query = _path_of(link), link.partition("#")[0].partition("?")[2].replace("&amp;", "&")
+    lab, nearest = find_lab(path), _nearest_lab(link)
+    if nearest is None and not re.match(r"/|(https?://)?(localhost|127\.)", link):
         return False
     if lab is None:
-        lesson.fault(number, f"there is no lab at “{shorten(path, 80)}”.")
+        advice = f" Did you mean {nearest}?" if nearest else ""
+        lesson.fault(number, f"there is no lab at “{shorten(path, 80)}”.{advice}")
     elif step is None or step.path:
         lesson.fault(number, "each lab link needs a step of its own. Put “## A title” above it.")
     else:
@@ -149,7 +175,7 @@ def _check_whole(lesson: Lesson) -> None:
         if not step.path and before:  # a step without a link stays on the picture before it
             step.path, step.settings = before.path, before.settings
         elif not step.path and not lesson.faults:
-            lesson.fault(step.line, "the first step needs a lab link, on a line of its own.")
+            lesson.fault(step.line, "the first step needs a lab link.")
         if step.options and not lesson.homework and len(step.right) != 1:
             lesson.fault(step.line, "mark exactly one option of this step as right, with “- [x]”.")
 

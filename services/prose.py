@@ -62,11 +62,18 @@ def _foreign_formula(latex: str, options: dict[str, Any]) -> str:
 
 _foreign = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 # A price such as "$5 or $10" is not a formula.
-_foreign.use(dollarmath_plugin, renderer=_foreign_formula, allow_space=False, allow_digits=False, allow_labels=False)
+_foreign.use(
+    dollarmath_plugin,
+    renderer=_foreign_formula,
+    allow_space=False,
+    allow_digits=False,
+    allow_labels=False,
+    double_inline=True,
+)
 
 
-def render_foreign(markdown: str) -> str:
-    return _foreign.render(markdown)
+def render_foreign(markdown: str, *, inline: bool = False) -> str:
+    return _foreign.renderInline(markdown) if inline else _foreign.render(markdown)
 
 
 @cache

@@ -40,6 +40,13 @@ export function setHtml(target, html) {
   if (target.shownHtml !== html) target.innerHTML = target.shownHtml = html;
 }
 
+// An instructor's text, which the server has escaped and typeset. Its links leave the lesson open.
+export function prose(html, tag = "div") {
+  const made = Object.assign(element(tag, { class: "notes" }), { innerHTML: html });
+  for (const link of made.querySelectorAll("a")) link.target = "_blank";
+  return made;
+}
+
 export function fillSlots(target, slots) {
   for (const slot of target.querySelectorAll("[data-slot]")) setText(slot, slots[slot.dataset.slot] ?? "—");
 }

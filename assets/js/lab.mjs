@@ -1,7 +1,7 @@
 // One open lab: holds its settings, and connects the controls, the live loop, the panels and the address.
 import { Activities } from "./activities.mjs";
 import { WIDGETS } from "./controls.mjs";
-import { beforePaint, clamp, setAttribute, setShown, setText, writeNow } from "./dom.mjs";
+import { appPath, beforePaint, clamp, setAttribute, setShown, setText, writeNow } from "./dom.mjs";
 import { LessonBar } from "./lessons.mjs";
 import { Loop } from "./loop.mjs";
 import { Panels } from "./panels.mjs";
@@ -37,8 +37,9 @@ export class Lab {
 
   constructor(root) {
     this.root = root;
-    this.path = location.pathname;
     this.spec = JSON.parse(root.dataset.spec);
+    // By the time that this page arrives, a quick clicker may have taken the address on to another lab.
+    this.path = location.pathname.replace(/\/+$/, "") === appPath(this.spec.path) ? location.pathname : appPath(this.spec.path);
     this.settings = Object.fromEntries(this.spec.settings.map((setting) => [setting.name, setting]));
     this.visitor = crypto.getRandomValues(new Uint32Array(3)).join("-");
     this.places = Object.fromEntries([...root.querySelectorAll("[data-place]")].map((place) => [place.dataset.place, place]));

@@ -1,6 +1,6 @@
 // Stepping through a lesson or a homework sheet, named by `lesson` and `slide` in the address.
 import { optionButtons } from "./activities.mjs";
-import { appPath, button, clamp, element, navigate, setHtml, setShown } from "./dom.mjs";
+import { appPath, button, clamp, element, navigate, prose, setShown } from "./dom.mjs";
 import { homeworkParts, seedOf, student } from "./homework.mjs";
 
 let loaded = null; // the open lesson, kept while it moves from lab to lab
@@ -13,15 +13,10 @@ async function load(name) {
   return (loaded = content);
 }
 
-export function prose(html) {
-  const made = element("div", { class: "notes" });
-  setHtml(made, html); // the server has escaped the instructor's text
-  return made;
-}
-
 export class LessonBar {
   lesson = null;
   #banner = null;
+  #reveal = null; // shows this step's answer, until it is shown
 
   constructor(lab) {
     this.lab = lab;
@@ -33,7 +28,7 @@ export class LessonBar {
 
   async follow() {
     const name = this.lab.page.lesson;
-    this.lesson = null;
+    this.lesson = this.#reveal = null;
     if (!name) return this.#show();
     try {
       const lesson = await load(name);
@@ -48,6 +43,12 @@ export class LessonBar {
     }
   }
 
+  // A clicker has no other button with which to show the answer.
+  click(by) {
+    if (by > 0 && this.#reveal) this.#reveal();
+    else this.move(by);
+  }
+
   move(by) {
     const index = this.index + by;
     if (this.lesson.steps[index]) this.go(index);
@@ -57,8 +58,12 @@ export class LessonBar {
     const settings = this.#settings(index);
     const page = { ...this.lab.page, slide: index + 1 };
     const { path } = this.lesson.steps[index];
-    if (path !== this.lab.spec.path) return navigate(`${appPath(path)}?${new URLSearchParams({ ...settings, ...page })}`);
-    this.lab.page = page;
+    this.lab.page = page; // at once, so that a second click counts even before the next lab has come
+    this.#reveal = null;
+    this.lab.activities.close();
+    if (path !== this.lab.spec.path || location.pathname !== this.lab.path) {
+      return navigate(`${appPath(path)}?${new URLSearchParams({ ...settings, ...page })}`);
+    }
     this.lab.open(settings);
     this.#draw();
   }
@@ -77,8 +82,15 @@ export class LessonBar {
     if (lesson.homework) text.push(...homeworkParts(this));
     else if (step.solution || step.options.length) {
       const solution = Object.assign(prose(step.solution), { hidden: true });
-      const reveal = () => setShown(solution, true);
-      text.push(step.options.length ? optionButtons(step.options, step.right[0], reveal) : button("Reveal", reveal), solution);
+      const reveal = () => {
+        this.#reveal = null;
+        setShown(solution, true);
+        if (!step.options.length) setShown(asking, false);
+        solution.scrollIntoView({ block: "nearest" });
+      };
+      const asking = step.options.length ? optionButtons(step.options.map((html) => prose(html, "span")), step.right[0], reveal) : button("Reveal", reveal);
+      this.#reveal = step.options.length ? () => asking.children[step.right[0]].click() : reveal;
+      text.push(asking, solution);
     }
     const leave = button("Leave", () => {
       this.lab.page = Object.fromEntries(Object.entries(this.lab.page).filter(([name]) => !["lesson", "slide"].includes(name)));
@@ -93,6 +105,7 @@ export class LessonBar {
 
   #show(...content) {
     this.#banner?.remove();
+    this.lab.root.classList.toggle("in-lesson", Boolean(this.lesson));
     this.#banner = content.length ? element("section", { class: "banner box slide", "aria-label": "Lesson" }, ...content) : null;
     if (this.#banner) this.lab.banners.prepend(this.#banner);
   }

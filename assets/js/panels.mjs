@@ -124,6 +124,9 @@ export class Panels {
       this.all.delete(name);
       this.#held.delete(panel);
     }
+    const under = specs.filter(({ place }) => place === "under");
+    const figures = under.filter(({ kind }) => kind === "figure").length;
+    setAttribute(this.lab.places.under.parentElement, "data-under", figures > 2 ? "gallery" : figures ? "figures" : "tables");
     const filled = {};
     for (const spec of specs) {
       if (!this.all.has(spec.name)) this.all.set(spec.name, this.#make(spec));

@@ -59,7 +59,7 @@ export function plotlyFigure(plot, { main, width, height }) {
   const buttons = layout.scene ? ["resetCameraDefault3d"] : ["zoom2d", "pan2d", "resetScale2d"];
   return {
     data: data.length ? data : [{ x: [], y: [] }],
-    layout: { ...layout, width, height, template: plotlyTemplate(!main || width < 480) },
+    layout: { ...layout, width, height, template: plotlyTemplate({ main, narrow: width < 480 }) },
     config: {
       displayModeBar: main && plot.layout.dragmode !== false && "hover",
       modeBarButtons: [buttons],

@@ -38,7 +38,7 @@ function press(lab, { key, target }) {
   else if (key === " " && (presenting() || target.closest(".player")) && !target.matches("button:focus-visible, summary, [type=checkbox]")) {
     lab.players.find(({ host }) => !host.hidden)?.toggle();
   } else if (!forwards || (arrow && onSlider)) return false;
-  else if (lab.lessonBar.lesson && key.length > 1) lab.lessonBar.move(forwards);
+  else if (lab.lessonBar.lesson && key.length > 1) lab.lessonBar.click(forwards);
   else if (presenting() || key.length === 1) step(lab, forwards);
   else return false;
   return true;
@@ -46,9 +46,17 @@ function press(lab, { key, target }) {
 
 export function watchKeys(currentLab) {
   addEventListener("keydown", (event) => {
-    const typing = event.target.matches("textarea, select, input:not([type=range], [type=checkbox]), dialog *");
+    // A clicker goes on working after a value has been typed or picked.
+    const clicked = event.key.startsWith("Page") && (presenting() || currentLab()?.lessonBar.lesson) && event.target.matches(".control :is(input, select)");
+    if (clicked && !event.target.matches("[type=range]")) event.target.blur();
+    const typing = !clicked && event.target.matches("textarea, select, input:not([type=range], [type=checkbox]), dialog *");
     if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (press(currentLab(), event)) event.preventDefault();
+  });
+  // What the lecturer's mouse has used gives the keys back, or Space and a clicker's arrows would go to it.
+  addEventListener("click", ({ detail, target }) => {
+    const used = document.activeElement;
+    if (detail && presenting() && !target.closest("dialog") && used.matches(".screen :is(button, summary, [type=checkbox], [type=range])")) used.blur();
   });
   document.addEventListener("fullscreenchange", () => document.fullscreenElement || setPresenting(false, currentLab()));
 }

@@ -35,8 +35,10 @@ export function switchTheme() {
 }
 
 // The look of every Plotly figure
-export function plotlyTemplate(small) {
-  const size = (small ? 11 : 12.5) * magnification();
+export function plotlyTemplate({ main, narrow }) {
+  const small = narrow || !main;
+  // At the full magnification, a side figure's words would leave no room for its curves.
+  const size = (small ? 11 : 12.5) * magnification() ** (main ? 1 : 0.5);
   const axis = {
     gridcolor: color("@ink/0.07"),
     linecolor: color("@ink/0.25"),
@@ -54,12 +56,13 @@ export function plotlyTemplate(small) {
       plot_bgcolor: "rgba(0,0,0,0)",
       colorway: [0, 1, 2, 3, 4, 5, 6, 7].map((index) => color(`@c${index}`)),
       margin: { l: 6, r: 10, t: 6, b: 6 },
+      minreducedheight: 24,
       xaxis: flat,
       yaxis: flat,
       scene: { xaxis: solid, yaxis: solid, zaxis: solid },
       hovermode: "closest",
       hoverlabel: { bgcolor: color("@ink"), bordercolor: color("@ink"), font: { color: color("@paper") } },
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false, bgcolor: "rgba(0,0,0,0)" },
+      legend: { font: { size: size / magnification() ** (main ? 0.4 : 0) }, orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false, bgcolor: "rgba(0,0,0,0)" },
       modebar: { bgcolor: color("@paper/0.8"), color: color("@muted"), activecolor: color("@accent"), orientation: "v" },
     },
   };

@@ -158,8 +158,9 @@ def test_a_clicker_steps_through_an_instructors_lesson(page, course):
     press(page, Keys.PAGE_DOWN)
     page.until("location.search === '?gamma=100&lesson=mine&slide=2'")
     assert "Islands" not in page.find(".banner").text
-    page.click(".banner .options button")
-    assert "Islands" in page.find(".banner").text
+    page.ready().type_value("C", 3)  # the keyboard is now in a text box
+    press(page, Keys.PAGE_DOWN)
+    assert "Islands" in page.find(".banner").text and page.find("[data-verdict=right]").text == "Over"
     press(page, Keys.ARROW_RIGHT)
     page.until("document.querySelector('[data-lab=\"/networks/optimizers\"] .banner')?.textContent.includes('3 of 3')")
     press(page, Keys.PAGE_UP)
@@ -178,9 +179,10 @@ def test_homework_gives_each_student_a_seed_and_one_report(page, course):
     page.until("!location.search.includes('seed')")
     seed = start_as("Grace <i>")
     assert seed != first
-    page.ready().find(".banner textarea").send_keys("It <u>underfits</u>.\t")
-    page.until("document.querySelector('.banner').textContent.includes('Picture attached')")
+    page.ready().find(".banner textarea").send_keys("It <u>underfits</u>.")
     accuracy = page.readouts()["test_accuracy"]
+    page.click("[data-slide=next]")  # which attaches the picture that it leaves
+    page.until("Object.values(localStorage).some(kept => kept.includes('data:image'))")
 
     page.open("/svm/surface?gamma=100&lesson=sheet&slide=2")
     page.until(f"location.search.includes('seed={seed}')")
@@ -190,7 +192,7 @@ def test_homework_gives_each_student_a_seed_and_one_report(page, course):
     report = page.until("window.report")
     for expected in ("Grace &lt;i&gt;", "It &lt;u&gt;underfits", f"seed={seed}", accuracy, 'src="data:image/jpeg'):
         assert expected in report
-    assert "Islands" not in report
+    assert "Islands" not in report and "gamma=0.01" in report and "gamma=100" not in report and "<table>" in report
 
 
 def test_search_leads_to_a_lab(page):

@@ -36,7 +36,22 @@ def test_a_lesson_is_links_and_notes():
     assert (stay["path"], stay["settings"]) == ("/svm/surface", {"gamma": "100"})
 
 
-@pytest.mark.parametrize("label", ["Solution:", "SOLUTION :", "**Solution:**", "**Solution**:", "### Solution\n"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Solution:",
+        "SOLUTION :",
+        "**Solution:**",
+        "**Solution**:",
+        "### Solution\n",
+        "## Solution\n",
+        "Answer:",
+        "> Model answer:",
+        "*Solution.*",
+        "Solution 2 -",
+        "- Solutions:",
+    ],
+)
 def test_homework_leaves_the_server_without_its_solutions(label):
     sent = parse_lesson(CLEAN.replace("Solution:", label), "mine.txt").wire()
     assert sent["homework"] and not any(secret in str(sent) for secret in ("Islands", "Everywhere", "right"))
@@ -51,6 +66,12 @@ def test_homework_leaves_the_server_without_its_solutions(label):
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
         ("\n\n" + CLEAN.replace("Kind: homework", "KIND:  Homework ").replace("[x]", "[X]")).encode(),
+        ("---\ntype: homework\n---\n" + CLEAN.replace("Kind: homework\n", "")).encode(),
+        CLEAN.replace("Kind: homework", "**Kind:** Homework.")
+        .replace("- [ ]", "a) []")
+        .replace("- [x]", "[x]")
+        .encode(),
+        CLEAN.replace("https", "Link: https").replace("&", "&amp;").replace("\n/svm", "\n- /svm").encode(),
         CLEAN.replace("## ", "##").replace("/svm/surface?gamma=100", "  </svm/surface/?gamma=100> ").encode(),
         CLEAN.replace("/svm/surface?gamma=100", "localhost:8050/svm/surface?gamma=100").encode(),
         CLEAN.replace("/svm/surface?gamma=100", "[This lab](/svm/surface?gamma=100)").encode(),
@@ -66,6 +87,9 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         ("gamma=100", "gamma=lots", "line 10: gamma must be a number"),
         ("gamma=100", "gama=100", "line 10: /svm/surface has no setting “gama”"),
         ("/svm/surface?gamma=100", "/svm/surfice", "line 10: there is no lab at “/svm/surfice”"),
+        ("/svm/surface?gamma=100", "https://a.edu/smv/surface", "line 10: there is no lab at “/smv/surface”. Did you"),
+        ("/svm/surface?gamma=100", "Open /svm/surface?gama=1, and look.", "line 10: /svm/surface has no setting"),
+        ("Too", "```\nToo", "line 7: this block of code is never closed"),
         ("## Tight\n", "", "line 9: each lab link needs a step of its own"),
         ("homework", "exam", "line 2: the kind is"),
         ("# Kernels", "Kernels", "line 1: the file should start with"),
@@ -76,6 +100,20 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
 def test_a_mistake_is_reported_with_its_place(old, new, fault):
     faults = parse_lesson(CLEAN.replace(old, new), "mine.txt").faults
     assert faults[0].startswith(f"mine.txt, {fault}")
+
+
+def test_a_link_may_stand_in_a_sentence_and_further_reading_stays_in_the_notes():
+    reading = "https://scikit-learn.org/stable/auto_examples/svm/plot_rbf_parameters.html"
+    text = CLEAN.replace("/svm/surface?gamma=100", "Open http://localhost:8050/svm/surface?gamma=100, and look.")
+    lesson = parse_lesson(f"{text}{reading}\nAnswer the question.\nKind: of hard", "mine.txt")
+    _, tight, stay = lesson.wire()["steps"]
+    assert not lesson.faults and tight["settings"] == {"gamma": "100"} and "Open this lab, and" in tight["notes"]
+    assert f'href="{reading}"' in stay["notes"] and "Answer the question.\nKind: of hard" in stay["notes"]
+
+
+def test_options_are_typeset_and_stay_text():
+    options = parse_lesson(CLEAN.replace("Under", r"$\gamma$ <img>"), "mine.txt").wire()["steps"][1]["options"]
+    assert "<math" in options[0] and options[0].endswith("&lt;img&gt;")
 
 
 def test_a_checkpoint_needs_one_right_option():
