@@ -167,6 +167,7 @@ class Segments(Layer):
     width: ArrayLike = 1.5
     dash: Dash = "solid"
     arrow: bool = False
+    pinnable: bool = False  # Pin keeps it as a ghost, as it does every thick curve
     name: str = ""
     notes: Sequence[str] = ()
 

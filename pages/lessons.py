@@ -25,7 +25,8 @@ def lessons_page() -> html.Div:
 
 
 def _card(lesson: Lesson) -> dcc.Link:
-    text = [html.H3(lesson.title), html.P(" ".join([*lesson.introduction, f"{len(lesson.steps)} steps."]))]
+    count = len(lesson.steps)
+    text = [html.H3(lesson.title), html.P(f"{lesson.summary} {count}\N{NO-BREAK SPACE}step{'s' * (count > 1)}.")]
     return dcc.Link(text, href=get_relative_path(lesson.address), className="lab-card box")
 
 

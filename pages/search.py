@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from html import unescape
 
@@ -11,11 +12,22 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, callback, dcc, get_relative_path, html
 
 from components.site import hero, register_page
-from pages.pitfalls import PITFALLS
+from pages.pitfalls import PITFALLS, addresses
 from services.lab import PARTS, all_labs
 from services.lessons import lesson_files, read_lesson
 from services.prose import lesson_source, render
 from services.settings import Choice
+
+# What a student may look for, by lab, where the lab has it under another name or only in a figure
+_OTHER_NAMES = {
+    "/networks/activations": "perceptron, vanishing and exploding gradients",
+    "/networks/playground": "multilayer perceptron (MLP), deep learning, overfitting, regularization",
+    "/networks/optimizers": "gradient descent, learning rate",
+    "/svm/surface": "SVM, SVC, ROC curve, AUC, confusion matrix, overfitting, underfitting",
+    "/svm/landscape": "grid search, hyperparameter tuning, k-fold cross-validation",
+    "/ensembles/boosting": "early stopping, overfitting",
+    "/evaluation/metrics": "confusion matrix",
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,7 @@ class Entry:
     kind: str
     address: str
     text: str
+    other_names: str = ""
 
 
 def _fold(text: str) -> str:
@@ -40,14 +53,16 @@ def _fixed_entries() -> tuple[Entry, ...]:
         for tab in lab.tabs:
             markup = re.sub(r"<(span|mtext) data-slot[^>]*>", "…", render(lesson_source(lab, tab.key)))
             words = [lab.question, unescape(re.sub(r"<[^>]+>", "", re.sub(r"</(h2|summary)>", ". ", markup)))]
+            words += [f"{preset.title}: {preset.look_for}" for preset in tab.presets]
             for setting in lab.settings:
                 if not setting.tabs or tab.key in setting.tabs:
                     options = f" ({', '.join(setting.options.values())})" if isinstance(setting, Choice) else ""
                     words.append(f"{setting.label}{options}: {setting.help}")
             title = lab.title if len(lab.tabs) == 1 else f"{lab.title}: {tab.title}"
             address = lab.path if tab is lab.tabs[0] else f"{lab.path}?tab={tab.key}"
-            entries.append(Entry(title, f"{PARTS[lab.part]} · {lab.path}", address, " ".join(words)))
-    pitfalls = (Entry(each.title, "Pitfall", each.mistake, f"{each.why} {each.remedy}") for each in PITFALLS)
+            names = _OTHER_NAMES.get(lab.path, "") if tab is lab.tabs[0] else ""
+            entries.append(Entry(title, f"{PARTS[lab.part]} · {lab.path}", address, " ".join(words), names))
+    pitfalls = (Entry(each.title, "Pitfall", addresses(each)[0], f"{each.why} {each.remedy}") for each in PITFALLS)
     return (*entries, *pitfalls)
 
 
@@ -55,19 +70,36 @@ def _entries() -> Iterator[Entry]:
     yield from _fixed_entries()
     for lesson in map(read_lesson, lesson_files().values()):
         if not lesson.faults:
-            text = " ".join([*lesson.introduction, *(f"{step.title}." for step in lesson.steps)])
+            text = " ".join([lesson.summary, *(f"{step.title}." for step in lesson.steps)])
             yield Entry(lesson.title, "Homework" if lesson.homework else "Lecture", lesson.address, text)
 
 
 _folded = lru_cache(1024)(_fold)
 
 
+@cache
+def _vocabulary() -> tuple[str, ...]:
+    text = " ".join(_folded(f"{each.title} {each.other_names} {each.text}") for each in _fixed_entries())
+    return tuple(sorted(set(text.split())))
+
+
+def _stem(word: str, everything: str) -> str:
+    """What to look for: the word without a plural's s, or the nearest known one if it is spelt another way."""
+    stem = word.removesuffix("s") if len(word) > 3 else word
+    if f" {stem}" in everything:
+        return stem
+    return next(iter(get_close_matches(word, _vocabulary(), 1, 0.8)), stem)
+
+
 def find(query: str) -> list[tuple[Entry, str]]:
     """Entries in which each word of the query starts a word, best first, each with a sentence that matches."""
-    words = [f" {word}" for word in _fold(query[:100]).split()]
+    index = [
+        (each, _folded(f"{each.title} {each.other_names}"), _folded(f"{each.kind} {each.text}")) for each in _entries()
+    ]
+    everything = "".join(title + rest for _, title, rest in index)
+    words = [f" {_stem(word, everything)}" for word in _fold(query[:100]).split()[:8]]
     scored = []
-    for entry in _entries() if words else ():
-        title, rest = _folded(entry.title), _folded(f"{entry.kind} {entry.text}")
+    for entry, title, rest in index if words else ():
         if all(word in title or word in rest for word in words):
             score = sum(20 * (word in title) + min(rest.count(word), 10) for word in words)
             scored.append((score + 15 * ("".join(words) in title + rest and len(words) > 1), entry))

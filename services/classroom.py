@@ -6,13 +6,15 @@ import segno
 from flask import Blueprint, Response, request
 
 from services.export import json_response
-from services.lessons import lesson_files, read_lesson
+from services.lessons import UNLISTED, lesson_files, read_lesson
 
 routes = Blueprint("classroom", __name__)
 
 
 @routes.get("/lessons/<name>.json")
 def lesson(name: str) -> Response:
+    if name in UNLISTED:
+        return json_response(UNLISTED[name].wire())
     path = lesson_files().get(name)
     if path is None:
         return json_response({"error": "There is no such lesson on this server."}, 404)

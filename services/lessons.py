@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from html import unescape
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode
@@ -57,8 +58,16 @@ class Lesson:
 
     @property
     def address(self) -> str:
-        first = self.steps[0]
-        return f"{first.path}?{urlencode({**first.settings, 'lesson': self.name, 'slide': 1})}"
+        return self.address_of(1)
+
+    @property
+    def summary(self) -> str:
+        """The introduction as plain text."""
+        return unescape(re.sub(r"<[^>]+>", "", render_foreign(" ".join(self.introduction), inline=True))).strip()
+
+    def address_of(self, slide: int) -> str:
+        step = self.steps[slide - 1]
+        return f"{step.path}?{urlencode({**step.settings, 'lesson': self.name, 'slide': slide})}"
 
     def fault(self, line: int, cause: str) -> None:
         self.faults.append(f"{self.file}, line {line}: {cause}")
@@ -79,7 +88,17 @@ class Lesson:
             }
             for step in self.steps
         ]
-        return {"name": self.name, "title": self.title, "homework": self.homework, "steps": steps}
+        introduction = render_foreign("\n".join(self.introduction))
+        return {
+            "name": self.name,
+            "title": self.title,
+            "introduction": introduction,
+            "homework": self.homework,
+            "steps": steps,
+        }
+
+
+UNLISTED: dict[str, Lesson] = {}  # lessons that a page makes for its own links, by name
 
 
 def parse_lesson(text: str, file: str) -> Lesson:

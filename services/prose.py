@@ -7,8 +7,9 @@ That is for the project's own text. An instructor's goes through `render_foreign
 import re
 from functools import cache, lru_cache
 from html import escape
+from itertools import pairwise
 from typing import Any
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
@@ -37,8 +38,23 @@ def _mathml(latex: str) -> str:
     for node in root.iter():
         for name in {"href", "style", "class"} & set(node.attrib):
             del node.attrib[name]
+    for row in list(root.iter("mrow")):
+        _space_functions(row)
     markup = tostring(root, encoding="unicode", short_empty_elements=False)
     return re.sub(r"&amp;(#x[0-9A-Fa-f]+;)", r"&\1", markup)
+
+
+def _space_functions(row: Element) -> None:
+    """TeX sets a thin space between a name such as ln and the symbols beside it. MathML sets none."""
+
+    def is_function(node: Element) -> bool:
+        base = node[0] if node.tag in ("msub", "msup", "msubsup") and len(node) else node
+        return base.tag == "mi" and bool(re.fullmatch("[a-z]{2,}", base.text or ""))
+
+    for at, (left, right) in reversed(list(enumerate(pairwise(row), start=1))):
+        bracket = right.tag == "mrow" and len(right) and right[0].tag == "mo"
+        if (is_function(left) or is_function(right)) and not bracket and not {left.tag, right.tag} & {"mo", "mspace"}:
+            row.insert(at, Element("mspace", width="0.17em"))
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
@@ -73,6 +89,8 @@ _foreign.use(
 
 
 def render_foreign(markdown: str, *, inline: bool = False) -> str:
+    if "`" not in markdown:  # LaTeX's own delimiters, which Markdown would read as escaped brackets
+        markdown = re.sub(r"\\\((.{1,500}?)\\\)", lambda found: f"${found[1].strip()}$", markdown)
     return _foreign.renderInline(markdown) if inline else _foreign.render(markdown)
 
 

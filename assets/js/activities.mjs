@@ -1,5 +1,5 @@
 // Challenges, which the server checks against the live model, and predict-then-reveal questions.
-import { button, element, setShown, setText } from "./dom.mjs";
+import { button, element, setAttribute, setShown, setText } from "./dom.mjs";
 import { keep, recall } from "./storage.mjs";
 
 // Buttons for the options. Once one is picked they show which is right, if that is known.
@@ -32,6 +32,7 @@ export class Activities {
 
   close() {
     this.#banner?.remove();
+    this.lab.root.classList.remove("solved");
     this.challenge = this.#onReply = null;
   }
 
@@ -52,7 +53,7 @@ export class Activities {
     this.#banner = element("section", { class: "banner box", tabindex: -1, "aria-label": card.firstElementChild.textContent }, element("div", {}, ...text), element("div", { class: "tools" }, ...controls, close));
     this.lab.banners.append(this.#banner);
     this.#banner.focus({ preventScroll: true });
-    scrollTo({ top: 0 });
+    scrollTo({ top: 0, behavior: "instant" });
   }
 
   #challenge(card, tab, { goal, start, free, hint, explanation }) {
@@ -63,7 +64,8 @@ export class Activities {
     this.#onReply = ({ challenge }) => {
       if (!challenge) return;
       const { solved, strayed } = challenge;
-      this.#banner.dataset.solved = solved;
+      setAttribute(this.#banner, "data-solved", solved);
+      this.lab.root.classList.toggle("solved", solved);
       setText(state, solved ? `Solved. ${explanation}` : strayed.length ? `This challenge holds these fixed: ${strayed.join(", ")}. Put them back, or restart.` : allowed);
       if (solved) this.#tick(card);
     };

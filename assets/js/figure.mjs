@@ -156,7 +156,7 @@ export class Figure {
     };
     // The margins are fixed as they are on screen, so that the layers still meet the axes.
     const heading = 30 * magnification();
-    const title = { text: escaped(this.spec.title), x: 0.01, y: 1 - 8 / (height + heading), yanchor: "top", font: { color: color("@ink"), size: heading / 2.2 } };
+    const title = { text: escaped(this.spec.title), x: 0.01, y: 1 - 8 / (height + heading), yanchor: "top", font: { color: color("@ink"), size: Math.min(heading / 2.2, (1.7 * width) / this.spec.title.length) } };
     const margin = { l: area.l, r: area.r, t: area.t + heading, b: area.b, autoexpand: false };
     const layout = { ...this.graph.layout, title, margin, paper_bgcolor: color("@paper"), images: this.mapping() ? [layers] : [] };
     if (layout.scene) layout.scene = { ...layout.scene, camera: this.graph._fullLayout.scene._scene.getCamera() };

@@ -51,7 +51,7 @@ function report(lesson) {
   for (const [index, step] of lesson.steps.entries()) {
     const { text, option, picture } = sheetOf(lesson).entry(step);
     const answer = [option ? prose(option) : "", text || (option ? "" : "No answer.")];
-    page.body.append(element("h2", {}, `${index + 1}. ${step.title}`), prose(step.notes), element("blockquote", {}, ...answer));
+    page.body.append(element("h2", {}, /^\d/.test(step.title) ? step.title : `${index + 1}. ${step.title}`), prose(step.notes), element("blockquote", {}, ...answer));
     if (!picture) continue;
     page.body.append(element("p", {}, element("a", { href: picture.link }, picture.link)), element("p", {}, picture.readouts.join(" · ")));
     page.body.append(...picture.images.map((src) => element("img", { src, alt: picture.sentence })), ...(picture.tables ?? []).map(tableOf));
@@ -62,7 +62,7 @@ function report(lesson) {
 
 function askName(bar) {
   const name = element("input", { class: "form-control form-control-sm", placeholder: "Your name or student number", "aria-label": "Your name or student number", required: "", pattern: ".*\\S.*" });
-  const form = element("form", { class: "answer" }, name, element("button", { class: "btn btn-sm tool" }, "Get my data"));
+  const form = element("form", { class: "copyable" }, name, element("button", { class: "btn btn-sm tool" }, "Get my data"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     keep("student", (typedName = name.value.trim()));
@@ -81,7 +81,7 @@ export function homeworkParts(bar) {
   const save = (changes) => {
     Object.assign(entry, changes);
     const kept = !changes || sheet.save();
-    setText(note, kept ? (entry.picture ? "Picture attached." : "") : "This browser cannot store your work: download the report before you leave.");
+    setText(note, kept ? (entry.picture ? "✓ Picture attached" : "") : "This browser cannot store your work: download the report before you leave.");
   };
   save();
   const attach = async () => (lab.shown?.view && lab.root.dataset.state === "ready" ? save({ picture: await capture(lab) }) : setText(note, "Wait for the picture to finish."));
@@ -93,8 +93,8 @@ export function homeworkParts(bar) {
   step.options.forEach((option, at) => options.children[at].setAttribute("aria-pressed", option === entry.option));
   const rename = button(`${student()}: seed ${seedOf(lesson)}`, () => ((typedName = ""), bar.go(index)), { title: "Change the name" });
   const actions = [
-    button("Attach this picture", () => (attaching = attach()), { "data-homework": "attach" }),
+    button("Attach picture", () => (attaching = attach()), { "data-homework": "attach" }),
     button("Download the report", async () => (await attaching, report(lesson)), { "data-homework": "report" }),
   ];
-  return [options, element("div", { class: "answer" }, box, element("div", { class: "options" }, ...actions, rename, note))];
+  return [options, box, element("div", { class: "options" }, ...actions, rename, note)];
 }

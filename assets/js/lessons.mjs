@@ -79,8 +79,8 @@ export class LessonBar {
     const text = [element("h2", {}, element("small", {}, `${lesson.title} · ${index + 1} of ${lesson.steps.length}`), step.title), prose(step.notes)];
     const tools = [button("Back", () => this.move(-1), { "data-slide": "back" }), button("Next", () => this.move(1), { "data-slide": "next" })];
     [tools[0].disabled, tools[1].disabled] = [index === 0, index === lesson.steps.length - 1];
-    if (lesson.homework) text.push(...homeworkParts(this));
-    else if (step.solution || step.options.length) {
+    if (lesson.homework && !index) text.splice(1, 0, element("div", { class: "muted" }, prose(lesson.introduction)));
+    if (!lesson.homework && (step.solution || step.options.length)) {
       const solution = Object.assign(prose(step.solution), { hidden: true });
       const reveal = () => {
         this.#reveal = null;
@@ -99,7 +99,8 @@ export class LessonBar {
       this.lab.change({});
     });
     const focused = this.#banner?.contains(document.activeElement) && document.activeElement.dataset.slide;
-    this.#show(element("div", { tabindex: 0 }, ...text), element("div", { class: "tools" }, ...tools, leave));
+    const answer = lesson.homework ? element("div", { class: "answer" }, ...homeworkParts(this)) : "";
+    this.#show(element("div", { tabindex: 0 }, ...text), answer, element("div", { class: "tools" }, ...tools, leave));
     if (focused) this.#banner.querySelector(`[data-slide=${focused}]`).focus();
   }
 

@@ -5,14 +5,22 @@ const axesOf = ({ plot }) => `${plot.layout.xaxis?.title.text} ${plot.layout.yax
 
 function ghostsOf(spec) {
   // Ink is the boundary's colour, and its ghost must not pass for a margin or a second boundary.
-  const faint = (role) => (role === "@ink" ? "@accent/0.55" : role[0] === "@" ? `${role.split("/")[0]}/0.35` : "@accent/0.4");
-  const layers = spec.layers.filter(({ kind, width }) => kind === "lines" && width >= 2);
+  const faint = (role) => (role.startsWith("@ink") ? "@accent/0.55" : role[0] === "@" ? `${role.split("/")[0]}/0.35` : "@accent/0.4");
+  const layers = spec.layers.filter(({ kind, width, pinnable }) => pinnable || (kind === "lines" && width >= 1.75));
   const traces = spec.plot.data.filter(({ type, mode, line }) => type === "scatter3d" && mode === "lines" && line.width >= 5);
-  return {
+  const ghosts = {
     axes: axesOf(spec),
-    layers: layers.map((layer) => ({ ...layer, color: faint(layer.color), width: layer.width + 2, fill: "", hover: false })),
+    plots: new WeakMap(), // Plotly redraws for a new plot, so each is haunted once
+    layers: layers.map((layer) => ({ ...layer, color: faint(layer.color), width: layer.width + 2, dash: layer.pinnable ? "dash" : layer.dash, fill: "", hover: false, name: "" })),
     traces: traces.map((trace) => ({ ...trace, line: { ...trace.line, color: faint(trace.line.color) }, showlegend: false })),
   };
+  const colors = new Set([...ghosts.layers, ...ghosts.traces.map(({ line }) => line)].map(({ color }) => color));
+  if (spec.place === "main" && colors.size) {
+    const [name, color] = colors.size > 1 ? ["Pale: pinned", "@ink/0.25"] : ["Pinned", ...colors];
+    const kind = spec.plot.layout.scene ? { type: "scatter3d", z: [null] } : {};
+    ghosts.traces.push({ ...kind, x: [null], y: [null], mode: "lines", line: { color, width: 3, dash: ghosts.layers[0]?.pinnable ? "dot" : "solid" }, name, hoverinfo: "skip", showlegend: true });
+  }
+  return ghosts;
 }
 
 export class Pin {
@@ -48,8 +56,9 @@ export class Pin {
     return panels.map((spec) => {
       const ghost = this.#ghosts.get(spec.name);
       if (spec.kind !== "figure" || ghost?.axes !== axesOf(spec)) return spec;
-      const under = spec.layers.findLastIndex(({ kind }) => kind === "field") + 1;
-      const plot = ghost.traces.length ? { ...spec.plot, data: [...spec.plot.data, ...ghost.traces] } : spec.plot;
+      const under = spec.layers.findLastIndex(({ kind }) => kind === "field" || kind === "boxes") + 1;
+      if (ghost.traces.length && !ghost.plots.has(spec.plot)) ghost.plots.set(spec.plot, { ...spec.plot, data: [...spec.plot.data, ...ghost.traces] });
+      const plot = ghost.plots.get(spec.plot) ?? spec.plot;
       return { ...spec, plot, layers: spec.layers.toSpliced(under, 0, ...ghost.layers) };
     });
   }

@@ -163,7 +163,8 @@ export class Player {
         held = answer.replies.at(-1).parts;
         bytes += answer.bytes;
         const affordable = Math.max(Math.floor((MOST_BYTES * this.#frames.size) / bytes), 12);
-        if (affordable < this.#plan.length) {
+        // The first batch holds parts that later frames share, so it overstates their cost.
+        if (this.#frames.size > 6 && affordable < this.#plan.length) {
           this.#plan = [...new Set([...this.#frames.keys(), ...this.#spread(affordable)])].sort((a, b) => a - b);
         }
         if (answer.pauseMs) await new Promise((resolve) => setTimeout(resolve, answer.pauseMs));

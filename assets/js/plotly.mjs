@@ -56,12 +56,15 @@ export function plotlyFigure(plot, { main, width, height }) {
   layout.legend = { traceorder: "grouped", tracegroupgap: 0, ...layout.legend };
   // A finger on a 2-D figure scrolls the page.
   if (!layout.scene && (!main || matchMedia("(pointer: coarse)").matches)) layout.dragmode = false;
+  // A scene is fitted to its height, so a narrow one would lose the labels at its sides.
+  const box = layout.scene?.aspectratio ?? {};
+  for (const side of Object.keys(box)) box[side] *= Math.min(width / height / 1.3, 1);
   const buttons = layout.scene ? ["resetCameraDefault3d"] : ["zoom2d", "pan2d", "resetScale2d"];
   return {
     data: data.length ? data : [{ x: [], y: [] }],
     layout: { ...layout, width, height, template: plotlyTemplate({ main, narrow: width < 480 }) },
     config: {
-      displayModeBar: main && plot.layout.dragmode !== false && "hover",
+      displayModeBar: main && layout.dragmode !== false && "hover",
       modeBarButtons: [buttons],
       displaylogo: false,
       showSendToCloud: false,

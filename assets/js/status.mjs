@@ -1,5 +1,5 @@
 // Everything on a lab's page that is words and numbers: readouts, the sentence, notices, the wait, the lesson.
-import { element, fillSlots, setAttribute, setHtml, setShown, setText } from "./dom.mjs";
+import { clamp, element, fillSlots, setAttribute, setHtml, setShown, setText } from "./dom.mjs";
 
 const NOTICEABLE_MS = 400;
 
@@ -55,7 +55,10 @@ export class Status {
   }
 
   showNotices(notices, problem) {
-    if (notices.join() !== this.shownNotices) this.notices.replaceChildren(...notices.map((notice) => element("p", {}, notice)));
+    if (notices.join() !== this.shownNotices) {
+      this.notices.replaceChildren(...notices.map((notice) => element("p", {}, notice)));
+      this.notices.parentElement.style.setProperty("--more-notices", clamp(notices.length - 1, 0, 2));
+    }
     this.shownNotices = notices.join();
     setText(this.problem, problem);
     setShown(this.problem, problem);

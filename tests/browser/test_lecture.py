@@ -2,7 +2,7 @@ import base64
 import io
 import re
 import time
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import numpy as np
 import pytest
@@ -91,6 +91,8 @@ def test_sharing_gives_the_link_a_qr_code_and_an_embedded_lab_with_all_results(p
     assert page.js(visible.format("control")) == ["C", "gamma"]
     assert page.js(visible.format("panel")) == ["main", "roc", "confusion"]
     assert not page.find(".top").is_displayed() and not page.find(".notices").text
+    page.resize(800, 620)  # a course page's column
+    page.until("innerWidth === 800 && document.documentElement.scrollHeight <= 620", seconds=10)
     page.type_value("C", 3)
     page.ready().click("[data-action=reset]")
     assert page.ready().driver.current_url == source
@@ -111,7 +113,7 @@ def test_a_pinned_model_stays_as_a_ghost_with_the_change_in_each_readout(page):
     page.ready().type_value("gamma", 20)
     change = int(page.ready().readouts()["n_support"]) - before
     assert page.find("[data-readout=n_support] + .change").text == f"+{change}"
-    assert page.picture() != plain
+    assert page.picture() != plain and "Pinned" in page.find("[data-panel=main] .legend").text
     page.click("[data-action=pin]")
     assert page.ready().picture() == plain
 
@@ -193,6 +195,17 @@ def test_homework_gives_each_student_a_seed_and_one_report(page, course):
     for expected in ("Grace &lt;i&gt;", "It &lt;u&gt;underfits", f"seed={seed}", accuracy, 'src="data:image/jpeg'):
         assert expected in report
     assert "Islands" not in report and "gamma=0.01" in report and "gamma=100" not in report and "<table>" in report
+
+
+def test_a_pitfall_opens_with_its_explanation_and_leads_to_its_fix(page):
+    page.driver.get(f"{page.url}/pitfalls")
+    mistake, fix = page.find(".pitfall a"), page.find(".pitfall p + p a").get_attribute("href")
+    title = mistake.get_attribute("title")
+    mistake.click()
+    assert f"Mistake: {title}" in page.ready().find(".banner").text
+    page.click("[data-slide=next]")
+    page.until("location.search.includes('slide=2')")
+    assert dict(parse_qsl(urlsplit(page.ready().driver.current_url).query)) == dict(parse_qsl(urlsplit(fix).query))
 
 
 def test_search_leads_to_a_lab(page):

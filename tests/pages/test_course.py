@@ -50,6 +50,11 @@ def test_a_pitfall_opens_its_mistake_and_a_fix_that_differs(view, client, pitfal
         ("adam", "/networks/optimizers"),
         ("γ", "/svm/"),
         ("gamma", "/svm/"),
+        ("random forests", "/ensembles/forest"),
+        ("regularisation", "/networks/playground"),
+        ("kernal", "/svm/kernels"),
+        ("confusion matrix", "/evaluation/metrics"),
+        ("ROC", "/svm/surface"),
     ],
 )
 def test_search_finds_labs_by_their_terms(query, address):

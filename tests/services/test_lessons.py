@@ -112,7 +112,7 @@ def test_a_link_may_stand_in_a_sentence_and_further_reading_stays_in_the_notes()
 
 
 def test_options_are_typeset_and_stay_text():
-    options = parse_lesson(CLEAN.replace("Under", r"$\gamma$ <img>"), "mine.txt").wire()["steps"][1]["options"]
+    options = parse_lesson(CLEAN.replace("Under", r"\( \gamma \) <img>"), "mine.txt").wire()["steps"][1]["options"]
     assert "<math" in options[0] and options[0].endswith("&lt;img&gt;")
 
 

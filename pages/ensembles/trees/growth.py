@@ -46,7 +46,7 @@ def view(s: Values) -> View:
     tree, newest = growth.after(splits), growth.parents[:splits][-1:]
     layers = [
         leaf_boxes(tree, window),
-        cut_lines(tree, window, faded(INK, 0.7), width=1.25),
+        cut_lines(tree, window, faded(INK, 0.7), width=1.25, pinnable=True),
         cut_lines(tree, window, ACCENT, newest, width=3.5, name="Newest cut"),
         *data_points(data),
         mistakes(data, tree.predict(data.X).argmax(axis=1)),
