@@ -58,7 +58,7 @@ export function plotlyFigure(plot, { main, width, height }) {
   if (!layout.scene && (!main || matchMedia("(pointer: coarse)").matches)) layout.dragmode = false;
   // A scene is fitted to its height, so a narrow one would lose the labels at its sides.
   const box = layout.scene?.aspectratio ?? {};
-  for (const side of Object.keys(box)) box[side] *= Math.min(width / height / 1.3, 1);
+  for (const side of Object.keys(box)) box[side] *= Math.min(width / height / (width < 480 ? 1.5 : 1.2), 1);
   const buttons = layout.scene ? ["resetCameraDefault3d"] : ["zoom2d", "pan2d", "resetScale2d"];
   return {
     data: data.length ? data : [{ x: [], y: [] }],

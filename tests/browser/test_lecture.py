@@ -47,10 +47,11 @@ def downloaded(page):
 
 def test_presenting_enlarges_the_lab_and_keys_drive_it(page):
     page.open("/networks/optimizers")
-    small = page.find("[data-readout]").size["height"]
+    type_size = "parseFloat(getComputedStyle(document.querySelector('[data-readout]')).fontSize)"
+    small = page.js(type_size)
     press(page, "p")
     page.until("document.documentElement.classList.contains('presenting')")
-    assert not page.find(".top").is_displayed() and page.find("[data-readout]").size["height"] > 1.2 * small
+    assert not page.find(".top").is_displayed() and page.js(type_size) > 1.15 * small
     step = page.find(".player .value")
     last = int(step.get_attribute("value"))
     press(page, Keys.ARROW_LEFT)
@@ -61,6 +62,20 @@ def test_presenting_enlarges_the_lab_and_keys_drive_it(page):
     assert page.ready().frame > frame
     press(page, "p")
     assert page.find(".top").is_displayed()
+
+
+def test_a_presented_lesson_fits_a_projector_and_the_mouse_gives_the_keys_back(page):
+    page.resize(1280, 720)
+    page.open("/networks/optimizers?eta_sgd=0.093&lesson=1-networks&slide=9").find(".slide")
+    press(page, "p")
+    page.until(
+        "(side => side.scrollHeight <= side.clientHeight)(document.querySelector('.presenting .side .place'))", 10
+    )
+    page.click("[data-action=pin]")
+    page.ready()
+    press(page, " ")
+    page.until("document.querySelector('[data-action=play]').ariaLabel === 'Pause'", 10)
+    assert page.find("[data-action=pin]").text == "Unpin"
 
 
 def test_playing_asks_for_batches_and_ends_on_the_exact_picture(page):
