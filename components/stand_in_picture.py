@@ -22,7 +22,7 @@ from services.stages import job, stage
 from services.view import Readout
 
 _fit = job(
-    fit_stand_in, "Solving", when=lambda data, grid, spec, C, budget: budget > LIVE_BUDGET or len(data.train) > 800
+    fit_stand_in, "Solving", when=lambda data, grid, spec, C, budget: budget > LIVE_BUDGET or len(data.train) > 500
 )
 errors_by_size = stage(gram_errors)
 
@@ -52,10 +52,10 @@ def against_exact(plane: Plane, spec: MapSpec, C: float) -> Likeness:
         *data_points(data),
     ]
     readouts = [
-        Readout("gram_error", "Kernel error", error, ".2g"),
-        Readout("agreement", "Same class", agreement, ".1%"),
+        Readout("gram_error", "Kernel error", error, ".1%"),
+        Readout("agreement", "Area agreed", agreement, ".1%"),
         Readout("test_accuracy", "Test accuracy", existing(ours.test_accuracy), ".1%"),
-        Readout("exact_accuracy", "Exact kernel", existing(exact.test_accuracy), ".1%"),
+        Readout("exact_accuracy", "With exact kernel", existing(exact.test_accuracy), ".1%"),
     ]
     off = f"{error:.1%}" if error >= 0.001 else "under 0.1%"
     sentence = f"the Gram matrix is off by {off}, and the two SVMs agree on {agreement:.1%} of the picture."

@@ -67,7 +67,7 @@ class Dataset:
 
     def class_title(self, index: int) -> str:
         name = self.classes[index]
-        return f"Class {name}" if name.lstrip("+-").isdigit() else name
+        return f"Class {name.replace('-', '−')}" if name.lstrip("+-").isdigit() else name
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """Features, then `y` and `split`. A feature whose name is taken gets an underscore."""

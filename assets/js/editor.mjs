@@ -128,7 +128,9 @@ class Editor {
     if (draft.text === before) return;
     if (!stroke.wrote) this.#remember(this.#snapshot());
     stroke.wrote = true;
-    this.lab.change({ edits: draft.text }, { moving: true });
+    // A 3-D tab shows the plane while it has no model. The first model must not take the plane from under the pen.
+    const flat = this.#values.view === "3d" ? { view: "2d" } : {};
+    this.lab.change({ edits: draft.text, ...flat }, { moving: true });
   }
 
   #pixels({ at }) {

@@ -109,6 +109,15 @@ def test_undo_brings_back_edits_that_another_data_set_replaced(page):
     assert np.array_equal(points(page), edited)
 
 
+def test_a_tab_that_opens_in_3d_stays_flat_while_it_is_drawn_on(page):
+    page.open("/svm/kernels?data=drawn")
+    for label, x in ((0, -1), (1, 0), (0, 1)):
+        page.click(f"[data-edit=add-{label}]")
+        mouse(page, (x, 0))
+        page.ready()
+    assert points(page)[:, 2].tolist() == [0, 1, 0]
+
+
 def test_the_keyboard_adds_and_moves_a_point(page):
     page.open(LAB + "&data=nine").click("[data-edit=add-1]")
     page.find("[data-panel=main] .body").send_keys(Keys.ARROW_RIGHT * 12, Keys.ENTER)

@@ -4,6 +4,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from services.lab import find_lab
+from services.settings import resolve
+
 LAB = "/svm/margin"
 
 
@@ -92,3 +95,31 @@ def test_pitfall_slack_left_out_ignores_c_and_fails_on_overlap(view, readouts):
 def test_pitfall_equal_multipliers_hide_unequal_influence(readouts):
     shown = readouts(LAB, tab="influence", data="overlap")
     assert shown.most_change > 0.1 and shown.least_change < shown.most_change / 5
+
+
+def test_a_hidden_svm_gives_nothing_away(view):
+    hidden, other = (view(LAB, best=False, data="overlap", C=C) for C in (0.1, 10))
+    assert (hidden.sentence, hidden.readouts, hidden.slots) == (other.sentence, other.readouts, other.slots)
+    assert {row[2] for row in hidden.side["scores"].rows} == {"?"}
+    assert not {"Boundary", "Shortest segment"} & {getattr(each, "name", "") for each in hidden.main.layers}
+    curve = hidden.side["room"].layers[2]
+    assert np.isnan(curve.y).all()
+
+
+def test_no_remedy_is_offered_that_would_do_nothing(view):
+    assert "Lower C" in view(LAB, tab="soft", penalty="norm", C=1).sentence
+    assert "Lower C" not in view(LAB, tab="soft", penalty="norm", constraint="hard").sentence
+
+
+@pytest.mark.parametrize(
+    ("path", "link", "seeded"),
+    [
+        (LAB, {}, False),
+        (LAB, {"data": "penguins"}, True),
+        ("/svm/multiclass", {"data": "drawn"}, False),
+        ("/svm/kernels", {"data": "nine", "tab": "explicit"}, True),
+        ("/svm/kernels", {"tab": "cars"}, False),
+    ],
+)
+def test_a_seed_is_offered_only_where_it_changes_something(path, link, seeded):
+    assert ("seed" in resolve(find_lab(path).all_settings, link).applicable) == seeded

@@ -38,8 +38,8 @@ def test_slopes_and_extrapolation_recover_a_power_law():
 def test_what_is_extrapolated_is_marked_and_nothing_else(view):
     beyond, within = view(LAB), view(LAB, rows=2000)
     assert "Extrapolated, not measured" in beyond.sentence and "Extrapolated" not in within.sentence
-    assert all(row[2].startswith("≈") for row in beyond.side["table"].rows)
-    assert not any("≈" in row[2] for row in within.side["table"].rows)
+    assert beyond.side["table"].header[2] == "≈ Time" and "Extrapolated" in beyond.side["table"].title
+    assert within.side["table"].header[2] == "Time" and "Extrapolated" not in within.side["table"].title
     lines = [layer for layer in beyond.main.layers if type(layer).__name__ == "Lines"]
     assert len(lines) == 2 * len(METHODS) and all((max(line.x) > 8000) == (line.dash == "dash") for line in lines)
 
@@ -82,3 +82,9 @@ def test_only_the_kernel_svm_and_its_stack_grow_as_the_square(view):
     growth = dict(zip(small["title"], np.divide(large["train"], small["train"]), strict=True))
     assert growth.pop("Kernel SVM") == pytest.approx(100) and growth.pop("Stacking") > 90
     assert all(9.9 < factor < 12.1 for factor in growth.values())
+
+
+def test_on_a_small_table_the_kernel_svm_costs_about_what_a_forest_does(view):
+    table = view(LAB, tab="costs", rows=500, d=20).data()
+    costs = dict(zip(table["title"], table["train"], strict=True))
+    assert 0.5 < costs["Kernel SVM"] / costs["Random forest"] < 2

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from components.data_settings import data_settings
 from components.kernel_settings import KERNEL, KERNEL_PARAMETERS
+from components.seed_setting import seeded_if_random
 from models.polynomial import DEGREES
 from pages.svm.kernels import cars, explicit, gram, lift, series, strings
 from services.lab import Lab, register
@@ -14,10 +15,7 @@ _ON_POINTS = ("lift", "gram", "series")
 _GAMMA, *_OTHER_PARAMETERS = KERNEL_PARAMETERS
 
 SETTINGS = [
-    *(
-        replace(setting, tabs=(*_ON_POINTS, "explicit")) if setting.name == "seed" else setting
-        for setting in data_settings("rings", n=200, noise=0.15, two_classes=True, tabs=_ON_POINTS)
-    ),
+    *seeded_if_random(data_settings("rings", n=200, noise=0.15, two_classes=True, tabs=_ON_POINTS), ("explicit",)),
     Player("lift", "Lift", lift.STEPS, 0, lift.STEPS, help="From flat to the full height.", tabs=("lift",), seconds=3),
     replace(KERNEL, options=gram.KERNELS, tabs=("gram",)),
     Integer("terms", "Terms", 3, 1, series.MOST_TERMS, help="Where the series is cut.", tabs=("series",)),

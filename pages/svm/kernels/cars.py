@@ -26,6 +26,7 @@ from services.view import Readout, Twin, View
 _COLUMNS = {"wt": "Weight", "hp": "Power", "qsec": "Time"}
 _TITLES = ("Weight (1,000 lb)", "Power (hp)", "Quarter mile (s)")
 _BOX = ((1.0, 6.0), (30.0, 350.0), (14.0, 23.5))
+_TICKS = ((2, 3, 4, 5), (100, 200, 300), (16, 18, 20, 22))
 
 
 @cache
@@ -71,8 +72,11 @@ def _scene(data: Dataset, margin: Margin, w: Floats, b: float) -> Scene:
         traces.append(dots | {"text": _names(data, label), "hoverinfo": "text+x+y+z"})
     x, y, z = data.X[margin.support].T
     traces.append(dots_trace(x, y, z, INK, symbol="circle-open", size=9, name="Support vector"))
-    across, along, up = (Axis(title, ends) for title, ends in zip(_TITLES, _BOX, strict=True))
-    return Scene("Engine shape", across, along, up, traces, eye=(1.0, -1.7, 0.3), aspect=(1.1, 1.1, 0.95))
+    across, along, up = (
+        Axis(title, ends, ticks={tick: str(tick) for tick in ticks})
+        for title, ends, ticks in zip(_TITLES, _BOX, _TICKS, strict=True)
+    )
+    return Scene("Engine shape", across, along, up, traces, eye=(1.12, -1.9, 0.34), aspect=(1.1, 1.1, 0.95))
 
 
 def _edge_on(data: Dataset, margin: Margin, w: Floats, b: float) -> Figure:

@@ -46,19 +46,21 @@ def view(s: Values) -> View:
         sentence=_sentence(s, counts[at], found),
         readouts=[
             Readout("n_features", "Features", counts[at]),
-            Readout("gram_difference", "Gram gap", existing(found.differences[1, at]), ".0e"),
+            Readout("gram_difference", "Matrices differ by", existing(found.differences[1, at]), ".0e"),
             *(
-                Readout(f"{way}_cv_error", f"CV {name.lower()}", existing(found.errors[row, at]), ".1%")
+                Readout(f"{way}_cv_error", f"Error, {name.lower()}", existing(found.errors[row, at]), ".1%")
                 for row, (way, name) in enumerate(zip(WAYS, _NAMES, strict=True))
             ),
         ],
-        side={
+        under={
             "time": Figure(
                 "Measured time to the Gram matrix",
                 _DEGREE,
-                Axis("Seconds", (1e-5, 1), log=True),
+                Axis("", (1e-5, 1), log=True, ticks={1e-4: "0.1 ms", 0.01: "10 ms", 1: "1 s"}),
                 _curves(found.seconds[:2], s.power),
             ),
+        },
+        side={
             "errors": Figure(
                 "Cross-validated error", _DEGREE, Axis("Error", (0, 0.6), format=".0%"), _curves(found.errors, s.power)
             ),
@@ -98,7 +100,7 @@ def _sentence(s: Values, count: int, found: Comparison) -> str:
         return f"{start} The kernel needs only the {s.d} products of x·z."
     if np.isnan(explicit):
         return (
-            f"{start} They would fill {show(8 * ROWS * count / 1e6)} MB, and were not built. The kernel took "
+            f"{start} They would fill {show(8 * ROWS * count / 1e9)} GB, and were not built. The kernel took "
             f"{show(1000 * kernel)} ms."
         )
     return (

@@ -39,7 +39,10 @@ def view(s: Values) -> View:
         side={
             "slice": _slice(s.gamma, s.terms),
             "errors": Figure(
-                "Kernel error", Axis("Terms", (0.5, MOST_TERMS + 0.5)), Axis("", (5e-7, 2), log=True), along
+                "Kernel error",
+                Axis("Terms", (0.5, MOST_TERMS + 0.5)),
+                Axis("", (5e-7, 2), log=True, ticks={1: "100%", 0.01: "1%", 1e-4: "0.01%"}),
+                along,
             ),
         },
         equation=(

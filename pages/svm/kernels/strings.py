@@ -87,7 +87,8 @@ def _matrix(reading: Reading, texts: tuple[str, ...], groups: list[str]) -> Figu
         Labels(
             across,
             down,
-            [f"{value:.2f}".removeprefix("0") if value else "" for value in reading.gram.ravel()],
+            [f"{100 * value:.0f}" if value else "" for value in reading.gram.ravel()],
+            size=11,
             halo=False,
         ),
         *(Rule(x=edge, dash="solid") for edge in edges),
@@ -95,7 +96,7 @@ def _matrix(reading: Reading, texts: tuple[str, ...], groups: list[str]) -> Figu
     ]
     rows = {place: f"{shorten(text, 26)}  {name}" for place, (text, name) in enumerate(zip(texts, names, strict=True))}
     return Figure(
-        "How alike the texts are",
+        "How alike the texts are, in %",
         Axis("", (-0.5, n - 0.5), ticks=dict(enumerate(names)), grid=False),
         Axis("", (n - 0.5, -0.5), ticks=dict(rows.items()), grid=False),
         layers,

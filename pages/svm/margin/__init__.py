@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from components.data_settings import data_settings
+from components.seed_setting import seeded_if_random
 from pages.svm.margin import influence, line, soft
 from services.lab import Lab, register
 from services.settings import Choice, Number
 
 SETTINGS = [
-    *data_settings("nine", n=80, two_classes=True),
+    *seeded_if_random(data_settings("nine", n=80, two_classes=True)),
     Number(
         "C",
         "Penalty C",

@@ -52,9 +52,12 @@ def view(s: Values) -> View:
         peers = [row for row in ranked if margin.alpha[row] > (1 - 1e-6) * margin.alpha[ranked].max()]
         least, most = float(change[peers[-1]]), float(change[peers[0]])
         sentence = (
-            f"Leaving out the crossed point changes f most, by {show(change[top])}; its α is {show(margin.alpha[top])}."
+            f"The crossed support vector is missed most: without it, f changes by {show(change[top])}. "
+            f"Its α is {show(margin.alpha[top])}."
         )
-        if len(peers) > 1:
+        if not change[top]:
+            sentence = "No support vector would be missed: without any one of them, the others hold f where it is."
+        elif most > 1.1 * least:
             sentence += (
                 f" Yet {len(peers)} points share the largest α, and leaving one of them out changes f by anything from "
                 f"{show(least)} to {show(most)}."
@@ -72,14 +75,12 @@ def view(s: Values) -> View:
     axes = (Axis(f"{name}, of the largest", (-0.05, 1.08), format=".0%") for name in ("α", "Change"))
     rows = [[f"({show(X[row, 0])}, {show(X[row, 1])})", margin.alpha[row], change[row]] for row in ranked[:4]]
     return View(
-        plane_figure(
-            f"Points sized by {'α' if s.size == 'alpha' else 'what changes without them'}", board.plane, layers
-        ),
+        plane_figure(f"Sized by {'α' if s.size == 'alpha' else 'change'}", board.plane, layers),
         sentence=sentence,
         readouts=[
             *common.margin_readouts(margin),
-            Readout("least_change", "Least at top α", least),
-            Readout("most_change", "Most at top α", most),
+            Readout("least_change", "Top α: least change", least),
+            Readout("most_change", "Top α: most change", most),
         ],
         side={
             "scatter": Figure("Measured change against α", next(axes), next(axes), [scatter]),

@@ -1,5 +1,7 @@
 """Your line against the best one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from components.colors import ACCENT, BAD, GOOD, INK, MUTED, faded
@@ -20,6 +22,8 @@ from services.lab import Challenge, Preset, Tab
 from services.settings import Toggle, Values
 from services.view import Readout, View, show
 
+HIDDEN = "?"  # in place of each of the SVM's numbers, while the student looks for it
+
 
 @drawable
 def view(s: Values) -> View:
@@ -38,17 +42,19 @@ def view(s: Values) -> View:
         layers.append(rings(board.data, board.data.train.X[best.support], "Support vector"))
     layers += [Handle(ends[0, 0], ends[0, 1], ("ax", "ay")), Handle(ends[1, 0], ends[1, 1], ("bx", "by"))]
     shrunk = s.hulls and best.norm and weight_limit(best) < 1
+    shown = best if s.best else None
+    answers, slots = common.margin_readouts(best), common.margin_slots(board, best)
+    if not shown:
+        answers = [replace(each, value=HIDDEN) for each in answers]
+        slots = dict.fromkeys(slots, HIDDEN) | {"w2_term": "+ ?", "b_term": "+ ?", "n_train": len(board.y)}
     return View(
         plane_figure("Drag the two handles" + (". Slack has shrunk the hulls" if shrunk else ""), board.plane, layers),
-        sentence=_sentence(board, best, yours, best.problem.slack and bool(best.capped.any())),
-        readouts=[
-            Readout("your_width", "Your width", yours.width, ".4g"),
-            *common.margin_readouts(best),
-        ],
-        side={"room": _room(board, best, yours), "scores": _scores(best, yours)},
+        sentence=_sentence(board, shown, yours),
+        readouts=[Readout("your_width", "Your width", yours.width, ".4g"), *answers],
+        side={"room": _room(board, shown, yours), "scores": _scores(shown, yours, best.problem.slack)},
         equation=r"f(x)=«w1»\,x_1\,«w2_term»\,x_2\,«b_term» \qquad \text{width}=\frac{2}{\|w\|}=\frac{2}{«norm»}"
         r"=«margin_width»",
-        slots=common.margin_slots(board, best),
+        slots=slots,
         notices=common.margin_notices(board, best),
         data=board.data,
         script=lambda: common.margin_script(board, best),
@@ -80,34 +86,38 @@ def _hulls(board: Board, best: Margin) -> list[Layer]:
     return [*common.hulls(board, weight_limit(best)), Segments(x0, y0, x1, y1, GOOD, width=3, name="Shortest segment")]
 
 
-def _sentence(board: Board, best: Margin, yours: Attempt, soft: bool) -> str:
-    if not best.norm:
+def _sentence(board: Board, best: Margin | None, yours: Attempt) -> str:
+    if best and not best.norm:
         return common.NO_DIRECTION
     if yours.mistakes:
         mine = f"Your line has {yours.mistakes} of the {len(board.y)} training points on the wrong side."
     else:
         mine = f"Your line has a clear street {show(yours.width)}{board.unit} wide."
-    count = int(best.support.sum())
-    if soft:
+    if not best:
+        return f"{mine} Move the handles to do better, then show the SVM to compare."
+    if best.capped.any():
         return (
             f"{mine} At this C the SVM pays for slack: its street is {show(best.width)} wide, and its objective is "
             f"{show(best.primal)} against your {show(yours.objective)}.{common.play_remark(best)}"
         )
     share = "" if yours.mistakes else f", so you have {yours.width / best.width:.0%} of it"
     return (
-        f"{mine} The widest is {show(best.width)}{share}. Only {count} points decide it: drag any other, and it stays."
+        f"{mine} The widest is {show(best.width)}{board.unit}{share}. It rests on {best.support.sum()} points: "
+        "drag any other, and nothing moves until that one reaches the street."
     )
 
 
-def _room(board: Board, best: Margin, yours: Attempt) -> Figure:
-    gaps = room(board.Z, board.y)
+def _room(board: Board, best: Margin | None, yours: Attempt) -> Figure:
+    """The curve peaks at the answer, so it is hidden along with the SVM."""
+    gaps = room(board.Z, board.y) if best else np.full(len(ANGLES), np.nan)
     reach = 0.5 * float(np.ptp(board.scaler.column(1, board.plane.grid.y)))
     layers: list[Layer] = [
         band(ANGLES, 0, np.maximum(gaps, 0), faded(GOOD, 0.3)),
         Rule(y=0, dash="solid"),
         Lines(ANGLES, gaps, MUTED),
     ]
-    for normal, color, name in ((best.w / (best.norm or 1), INK, "SVM"), (yours.normal, ACCENT, "Yours")):
+    widest = best.w / best.norm if best and best.norm else np.zeros(2)
+    for normal, color, name in ((widest, INK, "SVM"), (yours.normal, ACCENT, "Yours")):
         if normal.any():
             angle = np.degrees(np.arctan2(normal[1], normal[0]))
             layers.append(Points([angle], room(board.Z, board.y, normal[None]), color, size=10, notes=name))
@@ -115,19 +125,19 @@ def _room(board: Board, best: Margin, yours: Attempt) -> Figure:
     return Figure("Room between the classes", across, Axis("Gap", (-2 * reach, reach)), layers)
 
 
-def _scores(best: Margin, yours: Attempt) -> Table:
-    rows = [
-        ["Points on the wrong side", yours.mistakes, int(np.count_nonzero(best.signed <= 0))],
-        ["Clear street", yours.width, max(float(best.signed.min()), 0) * best.width if best.norm else 0],
-    ]
-    if best.problem.slack:
-        rows.append(["½‖w‖² + C Σξ", yours.objective, best.primal])
-    return Table("Side by side", ["", "Yours", "SVM"], rows)
+def _scores(best: Margin | None, yours: Attempt, slack: bool) -> Table:
+    mine = {"Points on the wrong side": yours.mistakes, "Clear street": yours.width, "½‖w‖² + C Σξ": yours.objective}
+    its: list[float | str] = [HIDDEN] * len(mine)
+    if best:
+        clear = max(float(best.signed.min()), 0) * best.width if best.norm else 0
+        its = [int(np.count_nonzero(best.signed <= 0)), clear, best.primal]
+    rows = [[name, value, rival] for (name, value), rival in zip(mine.items(), its, strict=True)]
+    return Table("Side by side", ["", "Yours", "SVM"], rows if slack else rows[:-1])
 
 
 SETTINGS = [
     Toggle("best", "Show the SVM", True, help="Hide it, and try to find it by eye.", tabs=("line",)),
-    Toggle("hulls", "Convex hulls", True, help="And the shortest segment between them.", tabs=("line",)),
+    Toggle("hulls", "Convex hulls", lambda s: s.best, help="And the shortest segment between them.", tabs=("line",)),
     *place_settings(("ax", "ay"), "First handle", (0.46, 0.88), "line"),
     *place_settings(("bx", "by"), "Second handle", (0.52, 0.12), "line"),
 ]

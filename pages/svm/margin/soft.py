@@ -130,9 +130,9 @@ def _sentence(margin: Margin) -> str:
         )
     _, on, inside = _kinds(margin).values()
     return (
-        f"At this price, {inside} of the {len(margin.alpha)} points pull with the full α = C and {on} rest "
-        "on the margin, "
-        f"which is {show(margin.width)} wide.{common.play_remark(margin)}"
+        f"At this price, {inside} of the {len(margin.alpha)} points pull{'s' * (inside == 1)} with the full α = C and "
+        f"{on or 'none'} rest{'s' * (on < 2)} on the margin with less. "
+        f"The street is {show(margin.width)} wide.{common.play_remark(margin)}"
     )
 
 
@@ -145,10 +145,8 @@ def _unsquared_sentence(margin: Margin, usual: Margin) -> str:
             f"{show(usual.width)} wide."
         )
     if not (margin.capped.any() or usual.capped.any()):
-        return (
-            f"The margin is hard, and both penalties give the same one, {show(margin.width)} wide. Lower "
-            "C to part them."
-        )
+        remedy = "Lower C to part them" if margin.problem.slack else "They differ only once slack is allowed"
+        return f"The margin is hard, and both penalties give the same one, {show(margin.width)} wide. {remedy}."
     return (
         f"With ‖w‖/2 the margin is {show(margin.width)} wide; with ½‖w‖² and the same C it is {show(usual.width)}. "
         f"This C acts like {show(2 * margin.problem.C * margin.norm)} in the usual problem."

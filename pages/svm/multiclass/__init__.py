@@ -5,6 +5,7 @@ from pathlib import Path
 
 from components.data_settings import data_settings
 from components.place_settings import place_settings
+from components.seed_setting import seeded_if_random
 from data.plane import MOST_CLASSES
 from pages.svm.multiclass import compare, cost, machines
 from pages.svm.multiclass.common import NAMES
@@ -16,7 +17,7 @@ _ON_POINTS = ("compare", "machines")
 SETTINGS = [
     *(
         replace(setting, default=5, group="") if setting.name == "classes" else setting
-        for setting in data_settings("blobs", n=150, noise=0.3, tabs=_ON_POINTS)
+        for setting in seeded_if_random(data_settings("blobs", n=150, noise=0.3, tabs=_ON_POINTS))
     ),
     Choice(
         "scheme",

@@ -8,7 +8,7 @@ from services.stages import job
 NAMES = {"ovo": "One-vs-one", "ovr": "One-vs-rest", "joint": "Crammer–Singer"}
 
 # A row has a constraint for each class.
-fit = job(fit_scheme, "Solving", when=lambda train, name, C: len(train) * (train.y.max() + 1) > 3000)
+fit = job(fit_scheme, "Solving", when=lambda train, name, C: len(train) * (train.y.max() + 1) > 1600)
 
 _ESTIMATORS = {
     "ovo": 'SVC(kernel="linear", C={C}, tol=1e-6)',

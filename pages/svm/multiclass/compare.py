@@ -41,7 +41,7 @@ def view(s: Values) -> View:
         Handle(probe[0, 0], probe[0, 1], ("x", "y")),
     ]
     return View(
-        plane_figure(f"{NAMES[s.scheme]}: drag the handle", plane, layers),
+        plane_figure(f"{_title(s.scheme)}: drag the handle", plane, layers),
         sentence=_sentence(data, chosen, probe, undecided),
         readouts=[
             *(
@@ -50,12 +50,12 @@ def view(s: Values) -> View:
             ),
             Readout("n_functions", "Functions", len(chosen.b)),
             Readout("undecided_share", "Undecided area", undecided, ".1%"),
-            Readout("handle_undecided", "Handle in it", bool(chosen.undecided(probe)[0])),
+            Readout("handle_undecided", "Handle is in it", bool(chosen.undecided(probe)[0])),
         ],
         side={"votes": _votes(data, schemes, probe)}
         | {
             f"other{place}": plane_figure(
-                NAMES[name], plane, [*maps[name][0], *data_points(data, 3, held_out=False)], bare=True
+                _title(name), plane, [*maps[name][0], *data_points(data, 3, held_out=False)], bare=True
             )
             for place, name in enumerate(name for name in SCHEMES if name != s.scheme)
         },
@@ -75,6 +75,10 @@ _EQUATIONS = {
     "joint": r"\min\ \frac{1}{2}\sum_{k=1}^{«n_functions»}\|w_k\|^2+«C»\sum_i\xi_i \qquad "
     r"f_{y_i}(x_i)-f_k(x_i)\ge 1-\xi_i\quad(k\ne y_i)",
 }
+
+
+def _title(name: str) -> str:
+    return f"{NAMES[name]} ({_SHORT[name]})"
 
 
 @stage
@@ -123,6 +127,8 @@ def _sentence(data: Dataset, scheme: Scheme, probe: Floats, undecided: float) ->
                 f"{np.count_nonzero(scores == scores.max())} classes tie on votes, and {winner} wins only "
                 "by coming first"
             )
+        elif len(scores) == 2:
+            here = f"{winner} wins the only duel"
         else:
             here = f"{winner} wins {scores.max()} of its {len(scores) - 1} duels"
         return f"At the handle, {here}. The votes tie on {undecided:.1%} of the picture."

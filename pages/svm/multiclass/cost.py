@@ -42,7 +42,7 @@ def view(s: Values) -> View:
     for index, name in enumerate(SCHEMES):
         color, count = series_color(index), bills[name].functions
         layers += [
-            Lines(_KS, curves[name], color, width=3, dash="dash" if name == "joint" else "solid", name=NAMES[name]),
+            Lines(_KS, curves[name], color, width=6 if name == "ovr" else 2.5, name=NAMES[name]),
             Points([s.K], [count], color, symbol=class_symbol(index), size=10),
         ]
     counts = [bills["ovo"].functions, bills["ovr"].functions]
@@ -54,11 +54,16 @@ def view(s: Values) -> View:
         for name, each in bills.items()
     ]
     chosen, ratio = bills[s.scheme], counts[0] / counts[1]
-    axes = Axis("Classes K", (2, MOST_CLASSES), log=True), Axis("Functions", (0.7, 1e6), log=True)
+    times = {0.5: "half", 1: "just"}.get(ratio, f"{show(ratio, ',g')} times")
+    axes = (
+        Axis("Classes K", (2, MOST_CLASSES), log=True, ticks={K: str(K) for K in (2, 5, 10, 30, 100, 300)}),
+        Axis("Functions", (0.7, 1e6), log=True, ticks={1: "1", 100: "100", 1e4: "10,000", 1e6: "1 million"}),
+    )
     return View(
-        Figure("Functions to store, and to evaluate for every prediction", *axes, layers),
-        sentence=f"With {s.K:,} classes, this scheme evaluates {chosen.functions:,} linear functions for each "
-        f"prediction. One-vs-one needs {show(ratio)} times as many as the other two.",
+        Figure("Functions behind every prediction", *axes, layers),
+        sentence=f"With {s.K:,} classes, {NAMES[s.scheme]} evaluates {chosen.functions:,} linear "
+        f"function{'s' * (chosen.functions > 1)} for each prediction. "
+        f"One-vs-one needs {times} as many as the other two.",
         readouts=[
             Readout("n_problems", "Problems", chosen.problems),
             Readout("n_functions", "Functions", chosen.functions),

@@ -38,7 +38,7 @@ def view(s: Values) -> View:
         ]
     layers.append(rings(data, train.X[duel.rows][duel.margin.support], "Support vector"))
     first = index // _PAGE * _PAGE
-    rows = [[_title(data, each), *_counts(each)] for each in scheme.duels[first : first + _PAGE]]
+    rows = [[_title(data, each).replace("Class ", ""), *_counts(each)] for each in scheme.duels[first : first + _PAGE]]
     seen, support, wrong = _counts(duel)
     verdict = f"It rests on {support} of them and gets {wrong} wrong."
     if not duel.margin.norm:
@@ -55,7 +55,7 @@ def view(s: Values) -> View:
                 "test_accuracy", "Test accuracy", existing(accuracy(data.test.y, scheme.predict(data.test.X))), ".1%"
             ),
         ],
-        side={"machines": Table(NAMES[s.scheme], ["", "Rows", "SVs", "Wrong"], rows, strong=[index - first])},
+        side={"machines": Table(NAMES[s.scheme], ["", "Rows", "Support", "Wrong"], rows, strong=[index - first])},
         equation=r"f(x)=(«w1»)\,x_1+(«w2»)\,x_2+(«b»)",
         slots={"w1": w[0], "w2": w[1], "b": b, "n_train": len(train)},
         notices=data.notices,
@@ -67,8 +67,8 @@ def view(s: Values) -> View:
 
 def _title(data: Dataset, duel: Duel) -> str:
     if len(duel.against) > 1:
-        return f"{data.classes[duel.label]} against the rest"
-    return f"{data.classes[duel.against[0]]} against {data.classes[duel.label]}"
+        return f"{data.class_title(duel.label)} against the rest"
+    return f"{data.class_title(duel.against[0])} against {data.class_title(duel.label)}"
 
 
 def _counts(duel: Duel) -> tuple[int, int, int]:

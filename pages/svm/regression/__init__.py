@@ -5,7 +5,7 @@ from pathlib import Path
 
 from components.data_settings import data_settings
 from components.kernel_settings import KERNEL
-from components.seed_setting import seeded_everywhere
+from components.seed_setting import seeded_if_random
 from pages.svm.regression import novelty, tube
 from services.lab import Lab, register
 from services.settings import Choice, Integer, Number, Setting, Toggle
@@ -20,7 +20,7 @@ def _in_both_tabs(setting: Setting) -> Setting:
 SETTINGS = [
     *(
         _in_both_tabs(setting) if setting.name in ("n", "noise") else setting
-        for setting in seeded_everywhere(data_settings(n=200, noise=0.1, tabs=("novelty",)))
+        for setting in seeded_if_random(data_settings(n=200, noise=0.1, tabs=("novelty",)), _TUBE)
     ),
     Integer(
         "outliers",

@@ -23,7 +23,9 @@ from services.settings import Values
 from services.stages import job
 from services.view import Readout, View
 
-_fit = job(fit_fence, "Solving", when=lambda X, learned, grid, gamma, nu, budget: budget > LIVE_BUDGET)
+_fit = job(
+    fit_fence, "Solving", when=lambda X, learned, grid, gamma, nu, budget: budget > LIVE_BUDGET or learned.sum() > 1000
+)
 _SCALE = ColorScale([(0, "@c0/0"), (0.8, "@c0/0.12"), (0.8, "@c0/0.3"), (1, "@c0/0.5")], -1, 0.25, "Score")
 
 
@@ -44,10 +46,10 @@ def view(s: Values) -> View:
         rings(data, data.X[fence.support], "Support vector"),
         Points(x, y, BAD, symbol="x", size=point_size(data) + 3, name="Misjudged", hover=False),
     ]
-    sentence = f"The fence leaves out {outside:.0%} of the {learned.sum()} points that it learned from"
+    sentence = f"The fence leaves out {outside:.0%} of the points that it learned from"
     sentence += "." if np.isnan(alarms) else f", and {alarms:.0%} of new normal ones."
     if not np.isnan(caught):
-        sentence += f" It flags {caught:.0%} of the {(~normal).sum()} other points, none of which it saw."
+        sentence += f" It flags {caught:.0%} of the other points, none of which it saw."
     title = "Learned from " + ("all training points" if s.normal == "all" else f"{data.class_title(0)} alone")
     return View(
         plane_figure(title, plane, layers, stamp="" if converged else NOT_CONVERGED),
@@ -57,7 +59,7 @@ def view(s: Values) -> View:
             Readout("nu", "≤ ν ≤", s.nu, ".1%"),
             Readout("support_share", "Support share", _share(fence.support[learned]), ".1%"),
             Readout("false_alarms", "False alarms", existing(alarms), ".1%"),
-            Readout("novelties_caught", "Caught", existing(caught), ".1%"),
+            Readout("novelties_caught", "Novelties caught", existing(caught), ".1%"),
         ],
         side={"scores": _scores(fence, normal & ~learned, ~normal)},
         equation=r"\text{novel where}\ \sum_{i=1}^{«n_support»}\alpha_i\exp(-«gamma»\,\|x-x_i\|^2)<\rho=«rho»",

@@ -30,7 +30,7 @@ _X = np.linspace(0, 1, 400)
 _ACROSS = Axis("x", (0, 1))
 _JUMP = 1.5  # of an outlier
 
-_fit = job(fit_tube, "Solving", when=lambda train, spec, budget: budget > LIVE_BUDGET)
+_fit = job(fit_tube, "Solving", when=lambda train, spec, budget: budget > LIVE_BUDGET or len(train) > 600)
 _squared = job(fit_squared, "Solving", when=lambda train, kernel, C: len(train) > 600)
 
 
@@ -50,7 +50,7 @@ def view(s: Values) -> View:
     readouts = [
         Readout("n_support", "Support vectors", int(tube.support.sum())),
         Readout("test_rmse", "Test RMSE", rmse(data.test.y, tube.f(data.test.X)), ".3f"),
-        Readout("truth_rmse", "Against truth", rmse(wave(_X), curve), ".3f"),
+        Readout("truth_rmse", "RMSE to the truth", rmse(wave(_X), curve), ".3f"),
     ]
     if by_nu:
         readouts += [
@@ -63,8 +63,8 @@ def view(s: Values) -> View:
     if s.squared:
         rival = _squared(data.train, kernel, s.C)(_X[:, None])
         layers.append(Lines(_X, rival, series_color(1), name="Squared loss"))
-        readouts.append(Readout("squared_truth_rmse", "Squared loss", rmse(wave(_X), rival), ".3f"))
-        sentence += f" It misses the truth by {readouts[2].text}, and the squared loss by {readouts[-1].text}."
+        readouts.append(Readout("squared_truth_rmse", "With squared loss", rmse(wave(_X), rival), ".3f"))
+        sentence += f" It is {readouts[2].text} from the truth; with the squared loss, {readouts[-1].text}."
     reach = 1.5  # holds still while a slider moves, and grows by a step only when a point would leave it
     while reach < 1.03 * np.abs(data.y - 0.2).max():
         reach *= 1.5
@@ -113,6 +113,8 @@ def _sentence(tube: Tube, by_nu: bool) -> str:
             "nothing is learned."
         )
     start = f"ν chose ε = {show(tube.epsilon)}. " if by_nu else ""
+    if count == n:
+        return f"{start}No point lies inside the tube, so the curve rests on all {n} of them."
     return f"{start}The curve rests on the {count} points on or outside the tube; the other {n - count} cost nothing."
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from components.data_settings import data_settings
 from components.kernel_settings import KERNEL_PARAMETERS
+from components.seed_setting import seeded_if_random
 from models.race import MOST_COMPONENTS, MOST_ROWS, sizes_up_to
 from pages.svm.scaling import approximate, costs, race
 from services.lab import Lab, register
@@ -13,10 +14,7 @@ from services.settings import Choice, Integer, Number
 _RACE, _ON_POINTS = ("race",), ("approximate",)
 
 SETTINGS = [
-    *(
-        replace(setting, tabs=_RACE + _ON_POINTS) if setting.name == "seed" else setting
-        for setting in data_settings(two_classes=True, tabs=_ON_POINTS)
-    ),
+    *seeded_if_random(data_settings(two_classes=True, tabs=_ON_POINTS), _RACE + _ON_POINTS),
     Choice("method", "Learner", "exact", race.NAMES, help="The one to read off.", style="select", tabs=_RACE),
     Integer(
         "rows",

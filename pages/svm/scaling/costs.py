@@ -43,19 +43,19 @@ def view(s: Values) -> View:
     )
     across = Axis("Operations", (1e2, 1e19), log=True)
     names = rows_axis([each.title for each in listed])
-    header = ["", "Training", "Train", "Predict", "Kept"]
+    header = ["", "Grows as", "Train", "Predict", "Store"]
     return View(
         Figure("Operations to train: counted, not timed", across, names, [bars]),
-        sentence=f"The dearest single model to train here: {dearest.title}. The kernel SVM needs "
+        sentence=f"Stacking aside, the dearest to train here is “{dearest.title}”. The kernel SVM needs "
         f"{show(float(f'{kernel.train / forest.train:.2g}'))} times the forest's work.",
         readouts=[
             Readout("gram_gb", "Full Gram, GB", gram_bytes(s.rows) / 1e9),
-            Readout("n_parameters", "Network size", sizes.parameters),
-            Readout("network_flops", "FLOPs a row", 2 * sizes.weights),
+            Readout("n_parameters", "Network parameters", sizes.parameters),
+            Readout("network_flops", "Its FLOPs a row", 2 * sizes.weights),
         ],
         side={
             "table": Table(
-                "To train, to predict one row, and numbers kept", header, rows, strong=[listed.index(dearest)]
+                "Operations to train and to predict a row; numbers stored", header, rows, strong=[listed.index(dearest)]
             )
         },
         equation=(
@@ -130,14 +130,16 @@ TAB = Tab(
     view,
     wide_side=True,
     presets=[
-        Preset("A small table", {"rows": 500, "d": 20}, "On few rows, the kernel SVM is among the cheapest."),
+        Preset("A small table", {"rows": 500, "d": 20}, "On few rows, the kernel SVM costs about what a forest does."),
         Preset(
             "Digits",
             {"rows": 60_000, "d": 784, "K": 10, "layers": "256-128"},
             "The network has 235,146 parameters, however many rows it sees.",
         ),
         Preset(
-            "Ten million rows", {"rows": 10_000_000}, "Everything else grows about as n. The kernel SVM grows as n²."
+            "Ten million rows",
+            {"rows": 10_000_000},
+            "The kernel SVM, and the stack that holds one, grow as n². The rest grow about as n.",
         ),
     ],
 )

@@ -35,7 +35,7 @@ def view(s: Values) -> View:
         [
             NAMES[method],
             show(race.slopes[k], "z.1f"),
-            "≈ " * guessed + duration(seconds[k]),
+            duration(seconds[k]).replace(" ", "\N{NO-BREAK SPACE}"),
             show(race.accuracies[k, last], ".1%"),
         ]
         for k, method in enumerate(METHODS)
@@ -48,11 +48,14 @@ def view(s: Values) -> View:
             Readout("seconds", "≈ Seconds" if guessed else "Seconds", existing(seconds[chosen]), timing=True),
             Readout("gram_gb", "Full Gram, GB", gram_bytes(s.rows) / 1e9),
             Readout("test_accuracy", f"Test, n = {measured:,}", race.accuracies[chosen, last], ".1%"),
-            Readout("n_support", "RBF's SVs", int(race.n_support[last])),
+            Readout("n_support", "Support vectors", int(race.n_support[last])),
         ],
         side={
             "table": Table(
-                f"Time for {s.rows:,} rows (≈ extrapolated)", ["", "Slope", "Time", "Test"], rows, strong=[chosen]
+                f"{'Extrapolated to' if guessed else 'At'} {s.rows:,} rows",
+                ["", "Slope", "≈ Time" if guessed else "Time", "Test"],
+                rows,
+                strong=[chosen],
             ),
             "accuracy": _accuracies(race, chosen),
         },
