@@ -1,7 +1,6 @@
 """Pictures of what is left of a gradient: for every activation against depth, and layer by layer in one network."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +8,8 @@ from components.colors import FAINT, INK, MUTED, PAPER, ColorScale, faded, serie
 from components.figures import Axis, Click, Figure, Scene, dots_trace, path_trace, surface_trace
 from components.layers import Boxes, Labels, Layer, Lines, Points, Rule
 from models.activations import ACTIVATIONS
-from models.arrays import Floats, Ints
+from models.arrays import Floats
+from models.attenuation import DEPTHS
 from services.view import show
 
 # In the order of their mean slopes, so that the surface rises from front to back
@@ -32,18 +32,16 @@ _CHOSEN = "#e0195a"  # on the surface, whose colours are the same in both themes
 _SET_DEPTH = Click(x="depth")
 
 
-@dataclass(frozen=True)
-class Curve:
-    depths: Ints
-    left: Floats  # the share of the gradient that reaches the input; NaN until it is known
-
-    @property
-    def heights(self) -> Floats:
-        with np.errstate(divide="ignore"):
-            return np.where(self.left == 0, ZERO, np.log10(self.left))
+# For each activation, the share of the gradient that reaches the input at each of DEPTHS; NaN until it is known
+Curves = Mapping[str, Floats]
 
 
-def attenuation_figure(title: str, curves: Mapping[str, Curve], chosen: str, depth: int) -> Figure:
+def _heights(left: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.where(left == 0, ZERO, np.log10(left))
+
+
+def attenuation_figure(title: str, curves: Curves, chosen: str, depth: int) -> Figure:
     lines: list[Layer] = [
         Rule(y=1, color=MUTED, dash="dot"),
         Labels([1], [10.0 ** (HIGHEST - 2)], ["↑ Exploding"], MUTED, align="left"),
@@ -52,12 +50,12 @@ def attenuation_figure(title: str, curves: Mapping[str, Curve], chosen: str, dep
     zeros: list[Layer] = []
     for key, color in COLORS.items():
         curve, width = curves[key], 4.5 if key == chosen else 1.75
-        is_zero = curve.left == 0
+        is_zero = curve == 0
         lines.append(Lines([], [], color, width=2.5, name=ACTIVATIONS[key].title))
-        lines.append(Lines(curve.depths, np.where(is_zero, np.nan, curve.left), color, width=width))
-        zeros.append(Lines(curve.depths, np.where(is_zero, 10.0**ZERO, np.nan), color, width=width, hover=False))
+        lines.append(Lines(DEPTHS, np.where(is_zero, np.nan, curve), color, width=width))
+        zeros.append(Lines(DEPTHS, np.where(is_zero, 10.0**ZERO, np.nan), color, width=width, hover=False))
     floor = [Boxes(0, 1e-50, 52, 10.0**LOWEST, fill) for fill in (PAPER, "@faint/0.55")]
-    if names := [ACTIVATIONS[key].title for key in COLORS if (curves[key].left == 0).any()]:
+    if names := [ACTIVATIONS[key].title for key in COLORS if (curves[key] == 0).any()]:
         words = f"Exactly zero: {', '.join(names)}"
         zeros.append(Labels([1], [10.0**ZERO], [words], MUTED, size=11.5, align="left", shift=(0, 14), halo=False))
     marker = _marker(curves[chosen], chosen, depth)
@@ -67,14 +65,13 @@ def attenuation_figure(title: str, curves: Mapping[str, Curve], chosen: str, dep
     return Figure(title, Axis("Depth: hidden layers", (0, 51)), y, layers, click=_SET_DEPTH)
 
 
-def _at(curve: Curve, depth: int) -> tuple[float, float]:
+def _at(curve: Floats, depth: int) -> tuple[float, float]:
     """The value, and a height for it that lies inside the picture."""
-    index = int(np.searchsorted(curve.depths, depth))
-    left = float(curve.left[index])
-    return left, ZERO if left == 0 else float(np.clip(curve.heights[index], LOWEST, HIGHEST - 0.5))
+    left = float(curve[depth - 1])
+    return left, ZERO if left == 0 else float(np.clip(np.log10(left), LOWEST, HIGHEST - 0.5))
 
 
-def _marker(curve: Curve, key: str, depth: int) -> list[Layer]:
+def _marker(curve: Floats, key: str, depth: int) -> list[Layer]:
     left, height = _at(curve, depth)
     if np.isnan(left):
         return []
@@ -93,10 +90,9 @@ def _marker(curve: Curve, key: str, depth: int) -> list[Layer]:
     ]
 
 
-def attenuation_scene(title: str, curves: Mapping[str, Curve], chosen: str, depth: int) -> Scene:
+def attenuation_scene(title: str, curves: Curves, chosen: str, depth: int) -> Scene:
     """Each activation is a terrace: there is nothing between one and the next."""
-    depths = curves["threshold" if chosen != "threshold" else "linear"].depths
-    heights = np.array([np.interp(depths, curves[key].depths, curves[key].heights) for key in COLORS])
+    heights = _heights(np.array([curves[key] for key in COLORS]))
     edges = np.repeat(np.arange(len(COLORS)), 2) + np.tile([-0.49, 0.49], len(COLORS))
     level = -ZERO / (HIGHEST - ZERO)
     stops = [
@@ -109,10 +105,10 @@ def attenuation_scene(title: str, curves: Mapping[str, Curve], chosen: str, dept
         (1, "#c2213c"),
     ]
     scale = ColorScale(stops, ZERO, HIGHEST)
-    traces = [surface_trace(depths, edges, np.repeat(heights, 2, axis=0), scale, hoverinfo="x+z")]
+    traces = [surface_trace(DEPTHS, edges, np.repeat(heights, 2, axis=0), scale, hoverinfo="x+z")]
     for row, key in enumerate(COLORS):
         color, width = (_CHOSEN, 8) if key == chosen else ("rgba(20,24,42,0.45)", 2)
-        traces.append(path_trace(depths, np.full(len(depths), row), heights[row] + 0.4, color, width=width))
+        traces.append(path_trace(DEPTHS, np.full(len(DEPTHS), row), heights[row] + 0.4, color, width=width))
     row, (_, height) = list(COLORS).index(chosen), _at(curves[chosen], depth)
     if not np.isnan(height):  # Plotly never shows a marker that began without a place
         traces.append(dots_trace([depth], [row], [height + 0.8], _CHOSEN, size=7))

@@ -7,11 +7,12 @@ from scipy.optimize import minimize_scalar
 
 from models.activations import ACTIVATIONS, LEAK
 from models.arrays import Floats, Mask
-from models.network.network import Architecture, Network, initialize
+from models.network.network import Architecture, initialize
 from models.progress import Progress, Steps
 
 EXAMPLES = 8
-MEASURED_DEPTHS = (1, 2, 3, 5, 10, 20, 30, 40, 50)
+DEEPEST = 50
+DEPTHS = np.arange(1, DEEPEST + 1)
 
 # The midpoint rule for N(0, 1). Zero, where the kinks are, is an edge between cells.
 _NODES = (np.arange(-4000, 4000) + 0.5) / 500
@@ -53,29 +54,41 @@ class Stack:
 
 def gradient_sizes(stack: Stack, activation: str, depth: int) -> Floats:
     """(depth + 1,): ‖∂L/∂a‖ at the input and at each hidden layer, over that at the last hidden layer."""
-    return _sizes(initialize(stack.architecture(activation, depth), stack.seed, stack.scale), stack.examples())
-
-
-def measure_attenuation(stack: Stack) -> Steps[Floats]:
-    """(activations, MEASURED_DEPTHS): `gradient_sizes` at the input, from a network of each depth."""
-    deepest = initialize(stack.architecture("linear", MEASURED_DEPTHS[-1]), stack.seed, stack.scale)
-    found, examples = np.full((len(ACTIVATIONS), len(MEASURED_DEPTHS)), np.nan), stack.examples()
-    for column, depth in enumerate(MEASURED_DEPTHS):
-        for row, activation in enumerate(ACTIVATIONS):
-            cut = stack.architecture(activation, depth)
-            network = replace(deepest, architecture=cut, theta=deepest.theta[: cut.n_parameters])
-            found[row, column] = _sizes(network, examples)[0]
-        yield Progress(sum(MEASURED_DEPTHS[: column + 1]) / sum(MEASURED_DEPTHS), found.copy)
-    return found
-
-
-def _sizes(network: Network, examples: Floats) -> Floats:
+    network, (inputs, errors) = (
+        initialize(stack.architecture(activation, depth), stack.seed, stack.scale),
+        stack.examples(),
+    )
     # The output's error is a − y. Targets this far off drown a, which would line the gradient up with the forward
     # signal and so overstate it.
-    inputs, errors = examples
     trace = network.trace(inputs, -1e60 * errors)
     norms = np.linalg.norm(np.array([trace.input_pull, *trace.pull]), axis=(1, 2))
     return norms / norms[-1]
+
+
+def measure_attenuation(stack: Stack) -> Steps[Floats]:
+    """(activations, DEPTHS): `gradient_sizes` at the input, from a network of each depth."""
+    deepest = initialize(stack.architecture("linear", DEEPEST), stack.seed, stack.scale)
+    found, (inputs, errors) = np.full((len(ACTIVATIONS), DEEPEST), np.nan), stack.examples()
+    *hidden, _ = weights = deepest.weights
+    at_last = np.array([errors @ W for W in weights[1:]])  # the next layer's weights serve as each depth's output
+    for row, activation in enumerate(ACTIVATIONS):
+        architecture = stack.architecture(activation, DEEPEST)
+        slopes = architecture.by_layer(replace(deepest, architecture=architecture).signals(inputs).slope)[1:-1]
+        at_input = _back_from_every_depth(at_last, hidden, slopes, stack.residual)
+        found[row] = np.linalg.norm(at_input, axis=(1, 2)) / np.linalg.norm(at_last, axis=(1, 2))
+        yield Progress((row + 1) / len(ACTIVATIONS), found.copy)
+    return found
+
+
+def _back_from_every_depth(at_last: Floats, weights: list[Floats], slopes: list[Floats], residual: bool) -> Floats:
+    """(depths, EXAMPLES, width). The networks share their lower layers, so they go back through each together."""
+    pulls = at_last.copy()
+    for layer in reversed(range(len(weights))):
+        deep_enough = pulls[layer:]
+        delta = (deep_enough * slopes[layer].T.copy()).reshape(-1, len(weights[layer]))
+        below = (delta @ weights[layer]).reshape(deep_enough.shape)
+        deep_enough[:] = deep_enough + below if residual else below
+    return pulls
 
 
 @dataclass(frozen=True)

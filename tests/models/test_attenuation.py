@@ -10,7 +10,7 @@ from scipy.stats import norm
 
 from models.activations import ACTIVATIONS
 from models.attenuation import (
-    MEASURED_DEPTHS,
+    DEPTHS,
     Stack,
     gradient_sizes,
     mean_slope,
@@ -63,9 +63,10 @@ def test_the_measured_gradient_agrees_with_central_differences(residual):
     )
 
 
-def test_each_point_of_the_surface_is_a_network_of_that_depth():
-    stack = Stack(12, "he", leak=0.3, seed=5)
-    alone = [[gradient_sizes(stack, key, depth)[0] for depth in MEASURED_DEPTHS] for key in ACTIVATIONS]
+@pytest.mark.parametrize("residual", [False, True])
+def test_each_point_of_the_surface_is_a_network_of_that_depth(residual):
+    stack = Stack(12, "he", residual, leak=0.3, seed=5)
+    alone = [[gradient_sizes(stack, key, depth)[0] for depth in DEPTHS] for key in ACTIVATIONS]
     np.testing.assert_allclose(finish(measure_attenuation(stack)), alone, rtol=1e-9)
 
 

@@ -4,21 +4,20 @@ from textwrap import dedent
 
 import numpy as np
 
-from components.attenuation_picture import COLORS, Curve, attenuation_figure, attenuation_scene, layers_figure
+from components.attenuation_picture import COLORS, attenuation_figure, attenuation_scene, layers_figure
 from components.colors import INK, MUTED
 from components.figures import Axis, Figure
 from components.layers import Layer, Lines, band
 from components.scripts import script
 from models.activations import ACTIVATIONS
 from models.arrays import Floats
-from models.attenuation import EXAMPLES, MEASURED_DEPTHS, Stack, gradient_sizes, measure_attenuation
+from models.attenuation import DEEPEST, DEPTHS, EXAMPLES, Stack, gradient_sizes, measure_attenuation
 from pages.networks.activations.functions import activation_source, mean, noun, steepest
 from services.lab import Challenge, Preset, Question, Tab
 from services.settings import Choice, Integer, Number, Toggle, Values
 from services.stages import NothingYet, job
 from services.view import Readout, Twin, View, show
 
-DEEPEST = MEASURED_DEPTHS[-1]
 _GAINS = {"he": 2**0.5, "xavier": 1.0}  # between layers of one width
 
 _measure = job(measure_attenuation, "Backpropagating", when=lambda stack: stack.width > 64)
@@ -38,7 +37,7 @@ def view(s: Values) -> View:
         "mean_field": "Mean field: (E|f′|) to the power of the depth",
         "measured": "Measured by backpropagation through random networks",
     }[s.way]
-    curves = _curves(s, stack, measured)
+    curves = _curves(s, stack)
     return View(
         Twin(
             lambda: attenuation_figure(title, curves, s.activation, s.depth),
@@ -64,31 +63,25 @@ def view(s: Values) -> View:
             "relu_20": mean("relu", 1.0, s.leak) ** 20,
             "tanh_20": mean("tanh", 1.0, s.leak) ** 20,
             "n_examples": EXAMPLES,
-            "n_depths": len(MEASURED_DEPTHS),
         },
         data=lambda: {
-            "activation": [key for key, curve in curves.items() for _ in curve.depths],
-            "depth": np.concatenate([curve.depths for curve in curves.values()]),
-            s.way: np.concatenate([curve.left for curve in curves.values()]),
+            "activation": np.repeat(list(curves), DEEPEST),
+            "depth": np.tile(DEPTHS, len(curves)),
+            s.way: np.concatenate(list(curves.values())),
         },
         script=lambda: _script(s, gain),
     )
 
 
-def _curves(s: Values, stack: Stack, measured: float) -> dict[str, Curve]:
+def _curves(s: Values, stack: Stack) -> dict[str, Floats]:
+    """For each activation, what is left at each of DEPTHS."""
     if s.way != "measured":
-        depths = np.arange(1, DEEPEST + 1)
         slopes = {key: steepest(key, s.leak) if s.way == "bound" else mean(key, s.sigma, s.leak) for key in ACTIVATIONS}
-        return {key: Curve(depths, slope**depths) for key, slope in slopes.items()}
+        return {key: slope**DEPTHS for key, slope in slopes.items()}
     try:
-        found = _measure(stack)
+        return dict(zip(ACTIVATIONS, _measure(stack), strict=True))
     except NothingYet:
-        found = np.full((len(ACTIVATIONS), len(MEASURED_DEPTHS)), np.nan)
-    points = {key: dict(zip(MEASURED_DEPTHS, row, strict=True)) for key, row in zip(ACTIVATIONS, found, strict=True)}
-    points[s.activation][s.depth] = measured
-    return {
-        key: Curve(np.array(sorted(at)), np.array([at[depth] for depth in sorted(at)])) for key, at in points.items()
-    }
+        return dict.fromkeys(ACTIVATIONS, np.full(DEEPEST, np.nan))
 
 
 def _slope_figure(s: Values, largest: float, typical: float) -> Figure:
@@ -214,7 +207,7 @@ SETTINGS = [
 
 TAB = Tab(
     "depth",
-    "Through the layers",
+    "Many layers",
     view,
     presets=[
         Preset("ReLU with He weights", {"activation": "relu"}, "The gradient arrives about as large as it left."),
