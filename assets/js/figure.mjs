@@ -94,7 +94,9 @@ export class Figure {
       await library.react(this.graph, figure);
       this.#plotted = plot;
       if (fresh) for (const type of ["plotly_relayout", "plotly_relayouting"]) this.graph.on(type, () => this.paint());
-      if (fresh) this.graph.on("plotly_click", ({ points }) => this.host.dispatchEvent(new CustomEvent("pick", { detail: points[0] })));
+      const pick = (detail) => this.host.dispatchEvent(new CustomEvent("pick", { detail }));
+      if (fresh) for (const type of ["plotly_hover", "plotly_click"]) this.graph.on(type, ({ points }) => pick(points[0]));
+      if (fresh) this.graph.on("plotly_unhover", () => pick(null));
       this.paint();
     };
     this.#replots++;

@@ -54,14 +54,17 @@ export function watchGestures(figure) {
   });
   host.addEventListener("lostpointercapture", () => ((held = null), editor?.release()));
 
-  // Plotly reports a click on a scene as soon as the button goes down, which is also how a rotation starts.
+  // Plotly reports a click on a scene only if it draws while the button is down: that misses taps and quick clicks,
+  // and includes every rotation. So a click is a still release, and its place is what the next drawing finds there.
   let picked = null;
   let pressed = null;
   host.addEventListener("pick", ({ detail }) => (picked = detail));
-  host.addEventListener("pointerdown", (event) => ([picked, pressed] = [null, event]), true);
-  host.addEventListener("pointerup", (event) => {
-    const { click, plot } = figure.spec ?? {};
+  host.addEventListener("pointerdown", (event) => (pressed = event), true);
+  host.addEventListener("pointerup", async (event) => {
+    const { click } = figure.spec ?? {};
     const still = pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) < 5;
-    if (click && plot.layout.scene && picked && still) write([click.x, click.y], [picked.x, picked.y], {}, click.also);
+    if (!click || !still || event.button || !event.target.closest(".gl-container")) return;
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    if (picked) write([click.x, click.y], [picked.x, picked.y], {}, click.also);
   });
 }

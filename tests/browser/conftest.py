@@ -78,6 +78,29 @@ class LabPage:
             y,
             panel,
         )
+        return self._pointing(across, down)
+
+    def point_in_scene(self, x, y, z):
+        """The same in the main 3-D scene, by way of its camera's matrices."""
+        across, down = self.js(
+            """(() => {
+              const layout = document.querySelector('[data-panel=main] .js-plotly-plot')._fullLayout.scene;
+              const { dataScale, glplot } = layout._scene;
+              let point = [...[...'xyz'].map((name, k) => layout[name + 'axis'].d2l(arguments[k]) * dataScale[k]), 1];
+              for (const name of ['model', 'view', 'projection']) {
+                const matrix = glplot.cameraParams[name];
+                point = point.map((_, row) => point.reduce((sum, each, k) => sum + matrix[4 * k + row] * each, 0));
+              }
+              const { left, top, width, height } = glplot.canvas.getBoundingClientRect();
+              return [left + (width * (1 + point[0] / point[3])) / 2, top + (height * (1 - point[1] / point[3])) / 2];
+            })()""",
+            x,
+            y,
+            z,
+        )
+        return self._pointing(across, down)
+
+    def _pointing(self, across, down):
         actions = ActionChains(self.driver, duration=25)
         actions.w3c_actions.pointer_action.move_to_location(round(across), round(down))
         actions.w3c_actions.key_action.pause()

@@ -7,10 +7,10 @@ import pytest
 from services.view import show
 
 
-def click(page, x, y, panel="main"):
+def click(page, *place):
     """Returns the settings in the address, once the page has answered the click."""
     frame, address = page.frame, page.driver.current_url
-    page.point_at(x, y, panel).click().perform()
+    (page.point_at if len(place) == 2 else page.point_in_scene)(*place).click().perform()
     page.until(f"document.querySelector('[data-lab]').dataset.frame > {frame} && location.href !== {address!r}")
     return dict(parse_qsl(urlsplit(page.ready().driver.current_url).query))
 
@@ -50,6 +50,25 @@ def test_a_click_on_the_map_picks_that_run(page):
 def test_a_click_sets_the_depth(page):
     page.open("/networks/activations")
     assert click(page, 35, 1e-5)["depth"] == "35" and page.readouts()["bound"] == show(0.25**35)
+
+
+def test_a_click_on_the_valley_in_3d_picks_that_cell_and_a_turn_picks_none(page, readouts):
+    height = readouts("/svm/landscape", cell="chosen", C=1, gamma=1 / 16).cell_cv_error
+    written = click(page.open("/svm/landscape?view=3d"), 1, 1 / 16, height)
+    assert (float(written["C"]), float(written["gamma"])) == pytest.approx((1, 1 / 16), rel=0.02)
+    address = page.driver.current_url
+    page.point_in_scene(16, 1 / 64, height).click_and_hold().pause(0.3).move_by_offset(40, 0).release().perform()
+    assert page.ready().driver.current_url == address
+
+
+def test_a_click_on_the_bowl_in_3d_sets_the_start(page):
+    written = click(page.open("/networks/optimizers?view=3d"), -3, -2, 92)
+    assert (float(written["x0"]), float(written["y0"])) == pytest.approx((-3, -2), abs=0.2)
+
+
+def test_a_click_on_a_terrace_sets_the_depth(page):
+    written = click(page.open("/networks/activations?view=3d&way=bound"), 35, 3.25, 0)
+    assert int(written["depth"]) == pytest.approx(35, abs=1)
 
 
 def test_dragging_the_neurons_input_moves_it_onto_the_flat_end(page):
