@@ -20,13 +20,15 @@ _BRIGHT_TO_DARK = sequential.Viridis[::-1]
 
 
 def error_scale(errors: Floats, classes: int, title: str = "CV error", colors: Sequence[str] = ()) -> ColorScale:
-    """From the lowest error to just above most others, so that a few hopeless cells do not flatten the valley."""
+    """The darkest colour comes before the few hopeless cells, and the middle one at about the median error."""
     colors, guessing = colors or _BRIGHT_TO_DARK, 1 - 1 / classes
     scored = errors[np.isfinite(errors)]
-    lowest, usual = np.quantile(scored, [0, 0.85]) if scored.size else (0, guessing)
-    low = math.floor(100 * lowest) / 100
-    high = max(min(math.ceil(50 * (usual + (usual - low) / 4)) / 50, guessing), low + 0.05)
-    stops = [((index / (len(colors) - 1)) ** 1.3, color) for index, color in enumerate(colors)]
+    lowest, median, usual = np.quantile(scored, [0, 0.5, 0.85]) if scored.size else (0, guessing / 2, guessing)
+    low = math.floor(200 * lowest) / 200
+    high = max(min(math.ceil(100 * usual) / 100, guessing), low + 0.05)
+    middle = float(np.clip((median - low) / (high - low), 0.25, 0.5))  # a level floor must not show mere noise
+    places = np.linspace(0, 1, len(colors)) ** -math.log2(middle)
+    stops = list(zip(places.tolist(), colors, strict=True))
     return ColorScale(stops, low, high, title, bar=True, format=".0%")
 
 
@@ -124,11 +126,11 @@ def landscape_scene(
     near = landscape.near_best & landscape.finished
     best = np.zeros_like(near)
     best[landscape.best] = near.any()
-    for cells, size, name in ((near, 2.5, "Within one standard error"), (best, 7, "Lowest CV error")):
+    marks = (near, 2.5, "circle", "Within one standard error"), (best, 7, "triangle-up", "Lowest CV error")
+    for cells, size, symbol, name in marks:
         rows, columns = np.nonzero(cells)
-        traces.append(
-            dots_trace(Cs[rows], gammas[columns], values[cells] + 0.01 * scale.high, MARK, size=size, name=name)
-        )
+        place = Cs[rows], gammas[columns], values[cells] + 0.01 * scale.high
+        traces.append(dots_trace(*place, MARK, size=size, symbol=symbol, name=name))
     top = max(scale.high, np.nan_to_num(values).max())
     room = 0.08 * (top - scale.low)
     height = Axis(scale.title, (scale.low - room, top + room), format=scale.format)
@@ -155,6 +157,6 @@ def along_C_figure(landscape: Landscape, cell: Cell | None, along: AlongC | None
         title += f", at γ = {spell(gamma)}"
     # One range for every γ, with room for all but the highest slopes
     scored = landscape.error[np.isfinite(landscape.error)]
-    top = math.ceil(15 * np.quantile(scored, 0.85) + 0.1) / 10 if cell and scored.size else 0.5
+    top = max(math.ceil(24 * np.quantile(scored, 0.85)) / 20, 0.1) if cell and scored.size else 0.5
     y = Axis("Error", (-0.02 * top, min(top, 1)), format=".0%")
     return Figure(title, _axis("Penalty C", Cs, grid=True), y, layers, **more)

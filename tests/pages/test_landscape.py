@@ -1,5 +1,7 @@
 import csv
 import io
+import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -87,3 +89,14 @@ def test_a_whole_table_is_tuned_on_all_its_columns(view):
     search = GridSearchCV(make_pipeline(StandardScaler(), SVC()), grid, cv=5).fit(train.X, train.y)
     assert train.X.shape[1] == 4
     np.testing.assert_array_equal(heat_map(shown).ravel(), 1 - search.cv_results_["mean_test_score"])
+
+
+def test_both_are_said_to_need_changing_only_where_another_sweep_of_C_would_fail(view):
+    error, verdicts = heat_map(view(PATH)), set()
+    for start in range(13):
+        shown = view(PATH, tab="search", start_gamma=2.0 ** (start - 8))
+        sentence, gamma = shown.sentence, Fraction(shown.side["found"].rows[0][2])
+        lowest_in_row = error[:, 8 + round(math.log2(gamma))].min()
+        assert ("both to change" in sentence) == (lowest_in_row > error.min() + 1e-9)
+        verdicts.add("both to change" in sentence)
+    assert verdicts == {True, False}

@@ -160,9 +160,9 @@ def _sentence(landscape: Landscape, paths: Paths, spent: int) -> str:
             f"{ends}, as low as the whole grid goes. Of the {size} possible starts, {short or 'none'} would do worse."
         )
     size_of_gap = "within" if landscape.near_best[path.leader(spent)] else "more than"
-    return (
-        f"{ends}. The optimum, {lowest:.1%}, needs both to move at once. The gap is {size_of_gap} one standard error."
-    )
+    in_reach = (landscape.error[:, path.leader(spent)[1]] <= lowest + 1e-9).any()
+    needs = "a second sweep of C" if in_reach else "both to change"
+    return f"{ends}. The optimum, {lowest:.1%}, needs {needs}. The gap is {size_of_gap} one standard error."
 
 
 def _script(s: Values, tuning: Tuning, start: int, spent: int) -> str:

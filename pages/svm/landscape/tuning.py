@@ -89,7 +89,7 @@ class Tuning:
         return [
             Readout("best_C", "Best C", C),
             Readout("best_gamma", "Best γ", gamma),
-            Readout("cv_error", "Its CV error", float(landscape.error[landscape.best]) if self.done else None, ".1%"),
+            Readout("cv_error", "Best CV error", float(landscape.error[landscape.best]) if self.done else None, ".1%"),
         ]
 
     def notices(self) -> list[str]:

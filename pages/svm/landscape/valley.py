@@ -73,8 +73,8 @@ def view(s: Values) -> View:
         sentence=_sentence(landscape, cell) if cell else tuning.waiting,
         readouts=[
             *tuning.readouts(),
-            Readout("cell_cv_error", "Framed: CV", float(landscape.error[cell]) if cell else None, ".1%"),
-            Readout("test_error", "Framed: test", test_error, ".1%"),
+            Readout("cell_cv_error", "Cell's CV error", float(landscape.error[cell]) if cell else None, ".1%"),
+            Readout("test_error", "Cell's test error", test_error, ".1%"),
         ],
         side=side | {"along_C": along_C_figure(landscape, cell, along)},
         equation=r"\mathrm{CV}(C,\gamma)=\frac{1}{«folds»}\sum_{k=1}^{«folds»}\mathrm{error}_k(C,\gamma)"
@@ -106,7 +106,11 @@ def _layer(s: Values, tuning: Tuning) -> tuple[str, Floats, ColorScale]:
     if s.layer == "train":
         scale = error_scale(landscape.train_error, classes, "Training error")
         return "Training error in %, mean over the folds", landscape.train_error, scale
-    return f"{s.folds}-fold error in %. Click a cell", landscape.error, error_scale(landscape.error, classes)
+    return (
+        f"{s.folds}-fold cross-validation (CV) error in %. Click a cell",
+        landscape.error,
+        error_scale(landscape.error, classes),
+    )
 
 
 def _refit(tuning: Tuning, cell: Cell, scale: str) -> AlongC | None:
@@ -200,10 +204,10 @@ SETTINGS = [
     ),
     Choice(
         "cell",
-        "Framed cell",
+        "Cell to inspect",
         "best",
         {"best": "Optimum", "chosen": "Your pick"},
-        help="The model that is drawn beside the map. A click on the map picks one.",
+        help="It is framed on the map, and refitted on all the training rows. A click picks one.",
         tabs=_HERE,
     ),
     Number("C", "Penalty C", 1, *C_RANGE, log=True, help="The nearest cell is framed.", when=_chosen, tabs=_HERE),
@@ -227,7 +231,7 @@ TAB = Tab(
         Preset(
             "Copy the values by hand",
             {"scale": "minmax", "cell": "chosen", "C": 16, "gamma": 0.5},
-            "These were tuned with standard scaling, and the scaling has since changed. Frame the optimum instead.",
+            "These were tuned with standard scaling, and the scaling has since changed. Inspect the optimum instead.",
         ),
         Preset(
             "Forget to scale",
