@@ -107,3 +107,12 @@ def test_the_wildest_rates_give_a_picture(view, surface, start):
         "—"
         not in shown.sentence + view(PATH, tab="stability", surface=surface, x0=start[0], y0=start[1], **wild).sentence
     )
+
+
+def test_a_start_on_the_valley_floor_is_not_said_to_zig_zag(view):
+    assert "starts on the valley floor" in view(PATH, x0=0, eta_sgd=0.09).sentence
+
+
+def test_the_export_says_when_sgd_diverged(export):
+    losses = (20 * (4 * 1.2 ** np.arange(60)) ** 2 + (4 * 0.89 ** np.arange(60)) ** 2) / 2
+    assert export(f"{PATH}.json", eta_sgd=0.11).json["readouts"]["sgd_diverged_at"] == (losses > 100 * 168).argmax()

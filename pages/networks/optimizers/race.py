@@ -36,7 +36,7 @@ def view(s: Values) -> View:
         runners[key] = Runner(
             name, series_color(index), class_symbol(index), whole, step, broad=key in ("sgd", "rmsprop")
         )
-    field = list(runners.values())
+    field, sgd = list(runners.values()), runners["sgd"]
     start = [Handle(s.x0, s.y0, ("x0", "y0"), INK), Labels([s.x0], [s.y0], ["Start"], shift=(0, 21), bold=True)]
     title = f"{course.title}: click to set the start"
     losses = [(each, each.run.loss[: step + 1]) for each in field]
@@ -50,6 +50,7 @@ def view(s: Values) -> View:
         readouts=[
             *(Readout(f"loss_{key}", f"{each.name} loss", _loss(each)) for key, each in runners.items()),
             Readout("eta_limit", "SGD's limit", limit),
+            *([Readout("sgd_diverged_at", "Diverged at step", sgd.run.diverged_at)] if sgd.diverged else []),
         ],
         side={
             "loss": per_step_figure("Loss", "Loss", (1e-8, 1e4), s.steps, losses, weight=1.25),
@@ -110,6 +111,10 @@ def _sgd_story(s: Values, sgd: Runner, curvature: float) -> str:
     if s.noise:
         return "With noise and a fixed rate, no rule comes to rest: each wanders, the more widely the higher its rate."
     if is_bowl(s):
+        if curvature > 1 and np.allclose(
+            sgd.run.gradient[0], sgd.run.path[0], rtol=0, atol=1e-12
+        ):  # its curvature is 1
+            return "SGD starts on the valley floor, so it never meets the steep walls that set its limit."
         return _sgd_on_a_bowl(s.eta_sgd, round(1 - s.eta_sgd * curvature, 12))
     loss, slope = sgd.run.loss[sgd.step], np.hypot(*sgd.run.gradient[sgd.step])
     if s.eta_sgd > stability_limit(curvature):

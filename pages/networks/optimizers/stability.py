@@ -96,13 +96,13 @@ def _figure(s: Values, runs: StabilityMap, first_loss: float, curvature: float) 
             Boxes([], [], [], [], series_color(hue), name=fate.capitalize())
             for hue, fate in zip(_HUES, FATES, strict=True)
         ),
-        Lines(stability_limit(curvature, betas), betas, name="2(1 + β)/λmax", hover=False),
+        Lines(stability_limit(curvature, betas), betas, name="Limit", hover=False),
         Lines(
             overshoot_limit(curvature, betas[:-1]),
             betas[:-1],
             width=1.5,
             dash="dash",
-            name="(1 − √β)²/λmax",
+            name="Overshooting begins",
             hover=False,
         ),
     ]
