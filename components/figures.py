@@ -139,10 +139,11 @@ class Scene:
             "aspectratio": dict(zip("xyz", self.aspect, strict=True)),
             "camera": {"eye": dict(zip("xyz", self.eye, strict=True)), "center": {"x": 0, "y": 0, "z": -0.15}},
         }
+        layout = {"scene": scene, "uirevision": 1, "legend": {"itemsizing": "constant"}}  # small dots, legible keys
         return {
             "kind": "figure",
             "title": self.title,
-            "plot": Part({"data": [Part(trace) for trace in self.traces], "layout": {"scene": scene, "uirevision": 1}}),
+            "plot": Part({"data": [Part(trace) for trace in self.traces], "layout": layout}),
             "layers": [],
             "click": self.click and vars(self.click),
             "stamp": self.stamp,

@@ -113,12 +113,14 @@ def surface_scene(
         winner = surface.argmax(axis=0).astype(np.uint8)[step, step]
         scale = ColorScale(stops, -0.5, count - 0.5)
         sheet = surface_trace(grid.x[step], grid.y[step], height[step, step], scale, surfacecolor=winner, opacity=0.7)
-    traces = [sheet, level_trace(boundary(grid, surface), 0), *extra]
+    # The boundary floats a little, or the sheet would bury it.
+    traces = [sheet, level_trace(boundary(grid, surface), 0.03 * limit), *extra]
     for label in range(len(data.classes)):
         X = data.train.X[data.train.y == label]
         style: dict[str, Any] = {"symbol": class_symbol(label), "name": data.class_title(label), "size": 3}
         traces.append(dots_trace(X[:, 0], X[:, 1], np.zeros(len(X)), series_color(label), **style))
     z = Axis(z_title, (-1.02 * limit if surface.ndim == 2 else -0.05 * limit, 1.02 * limit))
+    more.setdefault("eye", (1.35, -1.7, 1.15))
     return Scene(title, *plane_axes(plane), z, traces, **more)
 
 

@@ -133,10 +133,13 @@ def solve_unlabelled(
 
 
 def _check_nu(nu: float, counts: Ints) -> None:
-    """Each class must carry half of Σα = νn with no α above 1, so ν ≤ 2·min(n₊, n₋)/n for every pair."""
+    """Each class must carry half of Σα = νn with no α above 1, so ν ≤ 2·min(n₊, n₋)/n for every pair.
+
+    At equality every α of the smaller class is 1, which leaves the margin undetermined.
+    """
     few, many = int(counts.min()), int(counts.max())
-    if nu * (few + many) / 2 > few:
-        limit = np.floor(2000 * few / (few + many)) / 1000
+    if nu * (few + many) / 2 >= few:
+        limit = (2000 * few - 1) // (few + many) / 1000
         raise CannotFit(
             f"ν = {nu:g} is infeasible here. Each class must supply half of the ν·n support vectors, and one has only "
             f"{few} training points against {many}. Lower ν to {limit:g} or less."

@@ -15,6 +15,7 @@ from components.svm_picture import fit_and_report, margins, sharpened, solver_no
 from components.svm_script import svm_script
 from components.tables import confusion_table
 from data.plane import Plane
+from models.arrays import Ints
 from models.dataset import TEST
 from models.errors import CannotFit
 from models.metrics import confusion, roc
@@ -66,7 +67,7 @@ def view(s: Values) -> View:
     classes = [data.class_title(label) for label in range(len(data.classes))]
     return View(
         Twin(lambda: plane_figure(title, plane, layers, stamp=stamp(report)), lambda: _scene(plane, report)),
-        sentence=_sentence(report, len(data.train)),
+        sentence=_sentence(report, data.train.y),
         readouts=readouts,
         side={
             "roc": _roc(plane, report),
@@ -84,16 +85,20 @@ def view(s: Values) -> View:
     )
 
 
-def _sentence(report: SvmReport, n_train: int) -> str:
+def _sentence(report: SvmReport, y_train: Ints) -> str:
     if report.svm.status != "converged":
         return "The solver has not reached the optimum. The scores are those of the unfinished boundary drawn here."
     train, test, count = report.train_accuracy, report.test_accuracy, len(report.svm.machines.support)
+    n_train = len(y_train)
     rests = f"rests on {count} of the {n_train} training points"
-    if len(np.unique(report.predicted)) == 1:
-        return f"Every point gets the same class: the model {rests}, and has learned nothing from them."
+    if report.predicted.min() == report.predicted.max():
+        return f"Every point gets the same class, so the accuracy is only that class's share. The model {rests}."
     scores = f"{train:.1%} right in training" + ("" if np.isnan(test) else f" and {test:.1%} on new points")
+    commonest = np.bincount(y_train).max() / n_train
+    if train < (1 + 2 * commonest) / 3:  # it mends under a third of the mistakes that a constant makes
+        return f"A poor fit: {scores}, where always naming the commonest class gets {commonest:.1%}."
     if train - test > 0.08:
-        return f"Overfitting: {scores}. The boundary {rests}."
+        return f"{'Overfitting' if train > 0.9 else 'Worse on new points'}: {scores}. The boundary {rests}."
     if count > 0.7 * n_train:
         return f"Most points are support vectors: the boundary {rests}. It gets {scores}."
     return f"The boundary {rests}; the others lie safely outside the margin. It gets {scores}."
@@ -117,7 +122,9 @@ def _scene(plane: Plane, report: SvmReport) -> Scene:
         dots_trace(wrong[:, 0], wrong[:, 1], np.zeros(len(wrong)), "@bad", symbol="x", size=2.5, name="Mistake"),
     ]
     height = "f(x)" if report.surface.ndim == 2 else "Closest duel"
-    return surface_scene("Decision values, cut off at ±3", plane, report.surface, 3, height, extra, stamp=stamp(report))
+    above = 0.8, -1.62, 1.62  # high enough to see the boundary behind a hill
+    title = "Decision values, cut off at ±3"
+    return surface_scene(title, plane, report.surface, 3, height, extra, eye=above, stamp=stamp(report))
 
 
 def _probabilities(plane: Plane, report: SvmReport) -> tuple[Field, float]:

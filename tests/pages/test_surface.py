@@ -55,9 +55,10 @@ def test_hard_corners_are_explained(export, settings, words):
     assert words in " ".join(export(f"{PATH}.json", **settings).json["notices"])
 
 
-def test_the_suggested_nu_is_feasible(export, readouts):
-    notice = export(f"{PATH}.json", data="imbalanced", variant="nu", nu=0.9).json["notices"][0]
-    assert readouts(PATH, data="imbalanced", variant="nu", nu=notice.split()[-3]).n_support > 0
+@pytest.mark.parametrize(("data", "nu"), [("imbalanced", 0.9), ("moons", 1)])
+def test_the_suggested_nu_is_feasible(export, readouts, data, nu):
+    notice = export(f"{PATH}.json", data=data, variant="nu", nu=nu).json["notices"][0]
+    assert readouts(PATH, data=data, variant="nu", nu=notice.split()[-3]).n_support > 0
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "laplacian", "sigmoid", "anova", "bessel", "spline"])
@@ -82,3 +83,8 @@ def test_what_the_presets_claim(readouts, view):
         == 0
         < view(PATH, **rare, balanced=True).side["confusion"].rows[1][2]
     )
+
+
+def test_a_model_that_fails_on_its_own_training_points_is_not_called_overfitted(view):
+    assert view(PATH, data="xor", n=30, kernel="linear").sentence.startswith("A poor fit")
+    assert view(PATH, gamma=100, C=100).sentence.startswith("Overfitting")
