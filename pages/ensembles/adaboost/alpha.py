@@ -76,7 +76,7 @@ TAB = Tab(
     presets=[
         Preset("Breiman's half step", {"variant": "breiman"}, "The diamond stops halfway to the bottom."),
         Preset(
-            "A late round", {"rounds": 200}, "With ε near ½ the two parts nearly cancel, and the best step is tiny."
+            "A late round", {"rounds": 200}, "As ε nears ½ the two parts come into balance, and the best step shrinks."
         ),
         Preset(
             "Three classes", {"data": "blobs", "variant": "samme"}, "SAMME is the exact line search of a K-class loss."

@@ -102,7 +102,7 @@ class Run:
                 f"Boosting ends after round {model.rounds}: the next {self.learner} gets {limit:.0%} or more of the "
                 f"weight wrong, which earns no vote. Try {remedy}."
             )
-        if model.ending == "perfect" and not self.perfect:
+        if model.ending == "perfect":
             notices.append(f"Boosting ends at round {model.rounds}, whose {self.learner} makes no mistake.")
         exponent = model.unnormalized_exponent(self.at.round)
         if abs(exponent) > LARGEST_EXPONENT:

@@ -35,14 +35,15 @@ def view(s: Values) -> View:
     off = float(np.sqrt(np.mean((after - wave(PROBES[:, 0])) ** 2)))
     leaves = int(move.trees[0].is_leaf.sum())
     aim = "the residuals" if s.loss == "squared" else "the signs of the residuals"
-    train = at.model.errors[0]
+    was, now = (show(error) for error in at.model.errors[0, at.round - 1 : at.round + 1])
+    change = f"stays near {now}" if was == now else f"goes from {was} to {now}"
     return common.round_view(
         Figure(f"The fit after round {at.round}", X_AXIS, wave_axis(data), layers),
         data,
         spec,
         at,
-        sentence=f"Tree {at.round} fits {aim} with {leaves} {'leaves' if leaves > 1 else 'leaf'}, and {show(s.rate)} "
-        f"of it is added. The training error goes from {show(train[at.round - 1])} to {show(train[at.round])}.",
+        sentence=f"Tree {at.round} fits {aim} with {leaves} {'leaves' if leaves > 1 else 'leaf'}, and "
+        f"{show(100 * s.rate)}% of it is added. The training error {change}.",
         readouts=[*common.error_readouts(data, at), Readout("truth_rmse", "RMSE to truth", off)],
         side={"residuals": _residuals(data, move, s), "errors": common.error_figure(data, s.loss, at)},
         under={"search": _line_search(data, at.model, move, s)},
