@@ -4,9 +4,9 @@ from textwrap import dedent
 
 from components.preparation_script import preparation_source
 from components.scripts import literal, script
-from components.tanh_script import tanh_source
+from components.tanh_script import tanh_definition, tanh_imports
 from models.comparison import INNER_FOLDS, moments
-from models.contenders import CONTENDERS, HIDDEN_UNITS, NETWORK_ITERATIONS, RATE, SVM_ITERATIONS, TREES
+from models.contenders import CONTENDERS, HIDDEN_UNITS, NETWORK_ITERATIONS, RATE, SVM_ITERATIONS, SVR_TOLERANCE, TREES
 from models.dataset import Dataset
 
 
@@ -21,7 +21,8 @@ def comparison_script(data: Dataset, folds: int, repeats: int, seed: int, paired
         "from scipy import stats",
         f"from sklearn.ensemble import GradientBoosting{kind}, RandomForest{kind}",
         "from sklearn.model_selection import GridSearchCV" + ("" if data.ordered else f", {splitter}"),
-        f"from sklearn.neural_network import MLP{kind}",
+        *tanh_imports(kind),
+        "from itertools import combinations",
         "from sklearn.pipeline import Pipeline",
         f"from sklearn.svm import {svm}",
         *(() if data.classes else ("from sklearn.compose import TransformedTargetRegressor",)),
@@ -31,16 +32,15 @@ def comparison_script(data: Dataset, folds: int, repeats: int, seed: int, paired
     gammas = [width / len(data.features) for width in grids["svm"]["γ·d"]]
     smooth = "{}" if data.classes else "TransformedTargetRegressor({}, transformer=StandardScaler())"
     inside = "model__" if data.classes else "model__regressor__"
-    network = tanh_source(kind, [HIDDEN_UNITS], seed, NETWORK_ITERATIONS)
+    tolerance = "" if data.classes else f"tol={SVR_TOLERANCE}, "
+    network = f"network([{HIDDEN_UNITS}], seed={seed})"
     methods = f"""\
-        # The network's iteration limit is part of its recipe.
-        warnings.filterwarnings("ignore", "lbfgs failed to converge")
         scaled = {scaled}
         unscaled = {raw}
         methods = {{  # the preparation, the model and its candidates; a tie goes to the earliest
             "svm": (
                 scaled,
-                {smooth.format(f"{svm}(max_iter={SVM_ITERATIONS})")},
+                {smooth.format(f"{svm}({tolerance}max_iter={SVM_ITERATIONS})")},
                 [{{"{inside}gamma": [g], "{inside}C": {literal(grids["svm"]["C"])}}} for g in {literal(gammas)}],
             ),
             "network": (
@@ -87,20 +87,24 @@ def comparison_script(data: Dataset, folds: int, repeats: int, seed: int, paired
     """
     overlap = "sum(len(new) for _, new in outer) / sum(len(fit) for fit, _ in outer)  # Nadeau and Bengio"
     adjusted = "min(1, len(p) * min(p)))  # Holm's first step" if corrected else "min(p))"
+    variance = "gaps.var(ddof=1)"
+    if corrected and data.classes:
+        least = "abs(gaps.mean()) * (1 - abs(gaps.mean())) / np.mean([len(new) for _, new in outer])"
+        variance = f"max({variance}, {least})"
     test = f"""\
         overlap = {overlap if corrected else "0  # as if the folds were independent, which they are not"}
         p = []
         for first, second in combinations(methods, 2):
             gaps = scores[first] - scores[second]
-            error = np.sqrt((1 / len(outer) + overlap) * gaps.var(ddof=1))
+            variance = {variance}
+            error = np.sqrt((1 / len(outer) + overlap) * variance)
             p.append(2 * stats.t.sf(abs(gaps.mean()) / error, len(outer) - 1) if error else float(gaps.mean() == 0))
         print("smallest_p:", {adjusted}
     """
-    body = "\n".join(
+    body = tanh_definition(kind, NETWORK_ITERATIONS) + "\n".join(
         dedent(part) for part in (_folds_source(data, splitter), methods, run, test * (paired_test != "none"))
     )
-    head = "\n".join(["import warnings", "from itertools import combinations", *sorted(imports)])
-    return script("Four methods compared by nested cross-validation", head, body, data)
+    return script("Four methods compared by nested cross-validation", "\n".join(sorted(imports)), body, data)
 
 
 def _folds_source(data: Dataset, splitter: str) -> str:

@@ -1,10 +1,33 @@
 """models/tanh_network.py in scikit-learn's words, for the scripts that labs export."""
 
+from textwrap import dedent
 
-def tanh_source(kind: str, hidden: object, seed: object, iterations: int, decay: float | None = None) -> str:
-    """`kind` is Classifier or Regressor. `hidden` and `seed` are values, or the names of variables."""
-    alpha = "" if decay is None else f"alpha={decay}, "
-    return (
-        f'MLP{kind}(hidden_layer_sizes={hidden}, activation="tanh", solver="lbfgs", {alpha}'
-        f"max_iter={iterations}, tol=1e-5, random_state={seed})"
-    )
+from models.tanh_network import DECIMALS, LEG
+
+
+def tanh_imports(kind: str) -> list[str]:
+    """`kind` is Classifier or Regressor."""
+    return ["import warnings", f"from sklearn.neural_network import MLP{kind}"]
+
+
+def tanh_definition(kind: str, iterations: int) -> str:
+    """Defines `network(hidden, seed, decay)`, which gives an unfitted model."""
+    return dedent(f"""\
+        class Repeatable(MLP{kind}):
+            # One long run of L-BFGS magnifies rounding errors, and ends elsewhere on another processor.
+            # Short runs, with the weights rounded in between, do not.
+            def fit(self, X, y):
+                for _ in range({iterations // LEG}):
+                    with warnings.catch_warnings(action="ignore"):  # a short run is not meant to converge
+                        super().fit(X, y)
+                    for weights in self.coefs_ + self.intercepts_:
+                        weights[:] = weights.round({DECIMALS})
+                    if self.n_iter_ < self.max_iter:
+                        break
+                return self
+
+        def network(hidden, seed, decay=0):
+            options = dict(activation="tanh", solver="lbfgs", max_iter={LEG}, tol=1e-5, warm_start=True)
+            return Repeatable(hidden_layer_sizes=hidden, alpha=decay, random_state=seed, **options)
+
+    """)

@@ -31,6 +31,7 @@ from models.trees import Ensemble, as_features
 Candidate = Mapping[str, Any]
 
 SVM_ITERATIONS, NETWORK_ITERATIONS = 500_000, 100
+SVR_TOLERANCE = 1e-5  # libsvm's usual 1e-3 leaves an RMSE's fourth digit to rounding errors
 HIDDEN_UNITS, TREES, RATE = 8, 50, 0.1
 
 
@@ -77,7 +78,7 @@ def _svm(trial: Trial, candidates: Sequence[Candidate]) -> Iterator[Guess]:
         for candidate in same_width:
             if trial.numeric:
                 target = fit_scaler(trial.y[:, None])
-                svr = SVR(kernel="precomputed", C=candidate["C"], max_iter=SVM_ITERATIONS)
+                svr = SVR(kernel="precomputed", C=candidate["C"], tol=SVR_TOLERANCE, max_iter=SVM_ITERATIONS)
                 svr.fit(gram, target.column(0, trial.y))
                 f = svr.dual_coef_[0] @ to_unseen[svr.support_] + svr.intercept_
                 yield Guess(target.inverse(f), converged=not svr.fit_status_)

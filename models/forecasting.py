@@ -19,7 +19,7 @@ CLASSIFIERS = {"4": (4,), "4-5": (4, 5)}
 MODELS = ("mean", "last", "linear", *NETWORKS)
 SPLITS = ("random", "chronological", "rolling")
 LEVELS = ("Low", "Middle", "High")
-ITERATIONS = 4000
+ITERATIONS = 8000
 FEWEST_ROWS = 20
 
 

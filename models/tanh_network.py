@@ -1,6 +1,9 @@
 """The network of the comparison and the case studies: tanh units, fitted by L-BFGS.
 
 It starts from the weights that scikit-learn's MLP draws for the same seed, so that an exported script can follow it.
+
+L-BFGS magnifies rounding errors exponentially, so one long run ends in another minimum on another processor. It is
+therefore run in short legs, and the weights are rounded after each, while those errors are still tiny.
 """
 
 from dataclasses import dataclass
@@ -13,6 +16,8 @@ from models.arrays import Floats
 from models.network.estimator import encode, probabilities
 from models.network.network import Architecture, Network, initialize
 from models.network.training import converge
+
+LEG, DECIMALS = 20, 4
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,14 @@ def fit_tanh_network(
 ) -> TanhFit:
     """Minimize Σ loss + ½·decay·Σw². `n_classes` is 0 for a numeric target."""
     Y, output = encode(y, n_classes) if n_classes else (y[:, None], "linear")
-    start = initialize(Architecture((Z.shape[1], *hidden, Y.shape[1]), "tanh", output))
+    network = initialize(Architecture((Z.shape[1], *hidden, Y.shape[1]), "tanh", output))
     random = np.random.RandomState(seed)
-    for W, b in zip(start.weights, start.biases, strict=True):
+    for W, b in zip(network.weights, network.biases, strict=True):
         reach = np.sqrt(6 / sum(W.shape))
         W[:], b[:] = random.uniform(-reach, reach, W.T.shape).T, random.uniform(-reach, reach, len(b))
-    network, _, converged = converge(start, Z, Y, decay / len(Z), iterations)
+    for _ in range(iterations // LEG):
+        network, losses, converged = converge(network, Z, Y, decay / len(Z), LEG)
+        network = network.at(network.theta.round(DECIMALS))
+        if len(losses) < LEG:
+            break
     return TanhFit(network, converged)

@@ -9,8 +9,8 @@ from data.bundled import load_table
 from data.socr import GOOGLE_TRENDS
 from models.dataset import Dataset
 from models.errors import CannotFit
-from models.forecasting import autocorrelation, look_back
-from models.tanh_network import fit_tanh_network
+from models.forecasting import NETWORKS, autocorrelation, forecast, look_back
+from models.tanh_network import DECIMALS, LEG, fit_tanh_network
 
 LAB = "/cases/forecasting"
 
@@ -46,13 +46,23 @@ def test_the_network_takes_the_steps_of_scikit_learns(n_classes, hidden):
     Z = np.random.default_rng(0).uniform(size=(80, 3))
     y = (n_classes * Z[:, 0] * Z[:, 1] ** 0.1).astype(int) if n_classes else np.sin(3 * Z).sum(axis=1)
     kind = MLPClassifier if n_classes else MLPRegressor
-    options = {"activation": "tanh", "solver": "lbfgs", "alpha": 0.01, "max_iter": 15, "tol": 1e-5, "random_state": 5}
+    options = {"activation": "tanh", "solver": "lbfgs", "alpha": 0.01, "max_iter": LEG, "tol": 1e-5, "random_state": 5}
     oracle = kind(hidden_layer_sizes=hidden, **options).fit(Z, y)
-    fit = fit_tanh_network(Z, y, n_classes, hidden, 0.01, 5, 15)
+    fit = fit_tanh_network(Z, y, n_classes, hidden, 0.01, 5, LEG)
     for ours, theirs in zip(fit.network.weights, oracle.coefs_, strict=True):
-        np.testing.assert_allclose(ours.T, theirs, atol=1e-6)
-    np.testing.assert_allclose(fit.predict(Z), oracle.predict(Z), atol=1e-6)
-    assert fit.converged == (oracle.n_iter_ < 15)
+        np.testing.assert_allclose(ours.T, theirs.round(DECIMALS), atol=1e-12)
+    np.testing.assert_allclose(fit.predict(Z), oracle.predict(Z), atol=1e-3)
+    assert fit.converged == (oracle.n_iter_ < LEG)
+
+
+@pytest.mark.parametrize("model", NETWORKS)
+def test_other_rounding_errors_give_the_same_network(view, model):
+    """Sums taken in the opposite order stand in for another processor."""
+    series = look_back(view(LAB).data, 0, False)
+    rows = np.arange(len(series.data.train))
+    for seed in range(3):
+        one, other = (forecast(series, order, model, 1e-3, seed).network for order in (rows, rows[::-1]))
+        np.testing.assert_array_equal(one.network.theta, other.network.theta)
 
 
 def test_autocorrelation_is_numpys():
@@ -81,6 +91,10 @@ def test_rows_of_one_moment_never_see_each_other():
 @pytest.mark.parametrize("tab", ["models", "splits"])
 def test_baselines_agree_with_scikit_learn(view, agrees_with_script, tab, model):
     agrees_with_script(view(LAB, tab=tab, model=model, lag=3, decay=1, seeds=3))
+
+
+def test_the_deepest_network_agrees_with_scikit_learn(view, agrees_with_script):
+    agrees_with_script(view(LAB, model="4-3-3"))
 
 
 def test_the_lessons_claims(readouts):

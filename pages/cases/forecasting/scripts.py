@@ -4,15 +4,10 @@ from textwrap import dedent
 
 from components.preparation_script import preparation_source
 from components.scripts import literal, script
-from components.tanh_script import tanh_source
+from components.tanh_script import tanh_definition, tanh_imports
 from models.dataset import TEST
 from models.forecasting import CLASSIFIERS, ITERATIONS, NETWORKS, Series, folds_of
 from services.settings import Values
-
-_DRIFT = (
-    "# L-BFGS magnifies rounding errors, so a network's scores can differ from the page's as another seed's would.\n"
-    "# They go to stderr, apart from the scores that must agree.\n"
-)
 
 
 def _imports(series: Series, *more: str) -> str:
@@ -21,7 +16,7 @@ def _imports(series: Series, *more: str) -> str:
         *more,
         *preparation_source(series.data, "minmax")[0].splitlines(),
     }
-    return "\n".join(["import sys", *sorted(lines)])
+    return "\n".join(sorted(lines))
 
 
 def _regressor(series: Series, model: str, decay: float, seed: object) -> str:
@@ -31,7 +26,7 @@ def _regressor(series: Series, model: str, decay: float, seed: object) -> str:
     preparation = preparation_source(series.data, "minmax")[1]
     if model == "linear":
         return f"make_pipeline({preparation}, LinearRegression())"
-    network = tanh_source("Regressor", NETWORKS[model], seed, ITERATIONS, decay)
+    network = f"network({NETWORKS[model]}, {seed}, decay={decay})"
     return f"make_pipeline({preparation}, TransformedTargetRegressor({network}, transformer=MinMaxScaler()))"
 
 
@@ -40,10 +35,7 @@ def _regression_imports(series: Series, *models: str) -> str:
     needed += ["from sklearn.dummy import DummyRegressor"] * ("mean" in models)
     needed += ["from sklearn.linear_model import LinearRegression"] * ("linear" in models)
     if set(models) & set(NETWORKS):
-        needed += [
-            "from sklearn.compose import TransformedTargetRegressor",
-            "from sklearn.neural_network import MLPRegressor",
-        ]
+        needed += ["from sklearn.compose import TransformedTargetRegressor", *tanh_imports("Regressor")]
     return _imports(series, *needed)
 
 
@@ -52,12 +44,10 @@ def _last_values(series: Series, rows: object) -> str:
 
 
 def models_script(series: Series, s: Values) -> str:
-    drifts = s.model in NETWORKS
     if s.model == "last":
         predicted = f"np.nan_to_num({_last_values(series, series.data.split == TEST)}, nan=y_train.mean())"
     else:
         predicted = f"{_regressor(series, s.model, s.decay, s.seed)}.fit(X_train, y_train).predict(X_test)"
-    stream = ", file=sys.stderr" * drifts
     body = dedent(f"""\
         unit = np.ptp(y_train)  # errors are shares of the training range
         linear = {_regressor(series, "linear", s.decay, s.seed)}.fit(X_train, y_train)
@@ -65,10 +55,10 @@ def models_script(series: Series, s: Values) -> str:
         print("linear_r2:", r2_score(y_test, linear.predict(X_test)))
 
     """)
-    body += _DRIFT * drifts + dedent(f"""\
+    body += tanh_definition("Regressor", ITERATIONS) * (s.model in NETWORKS) + dedent(f"""\
         predicted = {predicted}
-        print("rmse:", root_mean_squared_error(y_test, predicted) / unit{stream})
-        print("r2:", r2_score(y_test, predicted){stream})
+        print("rmse:", root_mean_squared_error(y_test, predicted) / unit)
+        print("r2:", r2_score(y_test, predicted))
     """)
     return script("Predicting a time series", _regression_imports(series, "linear", s.model), body, series.data)
 
@@ -79,8 +69,6 @@ def splits_script(series: Series, s: Values) -> str:
         predict = f"np.nan_to_num({_last_values(series, slice(None))}, nan=y[fit].mean())[new]"
     else:
         predict = f"{_regressor(series, s.model, s.decay, 'seed')}.fit(X[fit], y[fit]).predict(X[new])"
-    drifts = s.model in NETWORKS
-    stream = ", file=sys.stderr" * drifts
     body = dedent(f"""\
         X, y = np.vstack([X_train, X_test]), np.append(y_train, y_test)  # in time order
         rows = np.arange(len(y))
@@ -98,7 +86,7 @@ def splits_script(series: Series, s: Values) -> str:
             return {predict}
 
     """)
-    body += _DRIFT * drifts + dedent(f"""\
+    body += tanh_definition("Regressor", ITERATIONS) * (s.model in NETWORKS) + dedent(f"""\
         for split in ("random", "chronological", "rolling"):
             scores = []
             for seed in range({s.seed}, {s.seed + s.seeds}):
@@ -106,14 +94,14 @@ def splits_script(series: Series, s: Values) -> str:
                 predicted = np.concatenate([predict(fit, new, seed) for fit, new in folds(split, seed)])
                 scores.append((r2_score(observed, predicted), root_mean_squared_error(observed, predicted)))
             r2, rmse = np.median(scores, axis=0)
-            print(f"{{split}}_r2:", r2{stream})
-            print(f"{{split}}_rmse:", rmse / np.ptp(y_train){stream})
+            print(f"{{split}}_r2:", r2)
+            print(f"{{split}}_rmse:", rmse / np.ptp(y_train))
     """)
     return script("Three ways to score a time series", _regression_imports(series, s.model), body, series.data)
 
 
 def classes_script(series: Series, s: Values) -> str:
-    imports = _imports(series, "from sklearn.neural_network import MLPClassifier")
+    imports = _imports(series, *tanh_imports("Classifier"))
     body = dedent("""\
         cuts = np.quantile(y_train, [0.25, 0.75])  # from the training rows alone
         known, new = np.searchsorted(cuts, y_train), np.searchsorted(cuts, y_test)
@@ -121,10 +109,9 @@ def classes_script(series: Series, s: Values) -> str:
         print("no_information_rate:", np.bincount(new).max() / len(new))
 
     """)
-    body += _DRIFT + dedent(f"""\
+    body += tanh_definition("Classifier", ITERATIONS) + dedent(f"""\
         for name, hidden in (("shallow", {CLASSIFIERS["4"]}), ("deep", {CLASSIFIERS["4-5"]})):
-            network = {tanh_source("Classifier", "hidden", s.seed, ITERATIONS, s.decay)}
-            model = make_pipeline({preparation_source(series.data, "minmax")[1]}, network).fit(X_train, known)
-            print(f"{{name}}_accuracy:", model.score(X_test, new), file=sys.stderr)
+            model = make_pipeline({preparation_source(series.data, "minmax")[1]}, network(hidden, {s.seed}, {s.decay}))
+            print(f"{{name}}_accuracy:", model.fit(X_train, known).score(X_test, new))
     """)
     return script("A time series as three classes", imports, body, series.data)
