@@ -9,14 +9,14 @@ from components.colors import ACCENT, INK, MUTED, faded, series_color
 from components.comparison_script import comparison_script
 from components.figures import Axis, Figure
 from components.layers import Boxes, Labels, Layer, Lines, Points, Rule, Segments
-from components.scores import interval_figure
+from components.scores import interval_figure, interval_text
 from components.tables import Table
 from models.arrays import Floats
 from models.comparison import INNER_FOLDS, Comparison, Tuned, compare
 from models.contenders import CONTENDERS, HIDDEN_UNITS, NETWORK_ITERATIONS, RATE, SVM_ITERATIONS, TREES
 from models.dataset import Dataset
 from models.grid import padded
-from models.metrics import accuracy, confusion, exact_interval, kappa, mae, mean_auc, no_information_rate, r2, rmse
+from models.metrics import accuracy, confusion, kappa, mae, mean_auc, no_information_rate, r2, rmse
 from models.paired import Difference, holm, paired_differences
 from services.settings import Choice, Integer, Setting, Values
 from services.stages import job
@@ -43,7 +43,8 @@ def comparison_view(data: Dataset, s: Values) -> View:
     """`s` holds `comparison_settings` and a seed."""
     found = _compare(data, s.folds, 1 if data.ordered else s.repeats, s.seed)
     corrected, finished = s.test != "plain", bool(found.final)
-    differences = paired_differences(found.scores, found.overlap * corrected) if len(found.scores) > 2 else []
+    rows = found.fold_rows if corrected and data.classes else np.inf
+    differences = paired_differences(found.scores, found.overlap * corrected, rows) if len(found.scores) > 2 else []
     p = np.array([difference.p for difference in differences])
     p = holm(p) if corrected else p
     spec = ".1%" if data.classes else ""
@@ -122,13 +123,19 @@ def _sentence(data: Dataset, found: Comparison, differences: Sequence[Difference
         for each, chance in zip(differences, p, strict=True)
         if best in (each.first, each.second) and chance < LEVEL
     ]
-    lead = f"{NAMES[best]} has the best mean {'accuracy' if data.classes else 'RMSE'}"
+    means = found.scores.mean(axis=0)
+    level = [name for name, mean in zip(NAMES, means, strict=True) if np.isclose(mean, means[best], 1e-12, 0)]
+    lead = f"{_listed(level)} {'share the lead' if level[1:] else 'leads'}"
     if kind == "none":
         return f"{lead}. But some method always comes first: with no test, this order may be mere luck."
     test = "the corrected test" if kind == "corrected" else "the plain test, which overstates,"
     if beaten:
-        return f"{lead}, and {test} puts it ahead of {' and '.join(', '.join(beaten).rsplit(', ', 1))}."
-    return f"{lead}, but the {kind} test cannot tell it from the others. That is no ranking, and no proof of a tie."
+        return f"{lead}, and {test} puts {NAMES[best] if level[1:] else 'it'} ahead of {_listed(beaten)}."
+    return f"{lead}, but the {kind} test finds no clear winner. Nor does it prove a tie."
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(", ".join(names).rsplit(", ", 1))
 
 
 def _box_plots(data: Dataset, found: Comparison, spec: str) -> Figure:
@@ -138,22 +145,22 @@ def _box_plots(data: Dataset, found: Comparison, spec: str) -> Figure:
     gap = np.full((len(scores), 1), np.nan)
     joined = np.hstack([x, gap]).ravel(), np.hstack([scores, gap]).ravel()
     layers: list[Layer] = [Lines(*joined, faded(MUTED, 0.35), width=1, name="The same fold", hover=False)]
+    bottom, top = padded(scores) if len(scores) else (0, 1)
     if len(scores):
+        means = scores.mean(axis=0)
         low, q1, median, q3, high = np.quantile(scores, [0, 0.25, 0.5, 0.75, 1], axis=0)
         layers += [
             Segments(np.tile(at, 2), np.append(low, q3), np.tile(at, 2), np.append(q1, high), COLORS * 2),
             Boxes(at - 0.22, q1, at + 0.22, q3, [faded(color, 0.18) for color in COLORS], outline=COLORS),
             Segments(at - 0.22, median, at + 0.22, median, COLORS, width=3),
             Points(x.ravel(), scores.ravel(), COLORS * len(scores), size=6),
-            Points(at, scores.mean(axis=0), INK, symbol="diamond", size=10, name="Mean"),
-            Labels(
-                at + 0.25, scores.mean(axis=0), [show(m, spec) for m in scores.mean(axis=0)], align="left", bold=True
-            ),
+            Points(at, means, INK, symbol="diamond", size=10, name="Mean"),
+            Labels(at, np.full(len(at), top), [show(mean, spec) for mean in means], bold=True, shift=(0, 4)),
         ]
-    title = "Accuracy" if data.classes else f"RMSE of {data.target} (lower is better)"
-    y = Axis(title, padded(scores) if len(scores) else (0, 1), format=".0%" if data.classes else "")
+    title = "Accuracy" if data.classes else "RMSE (lower is better)"
+    y = Axis(title, (bottom, top + 0.1 * (top - bottom)), format=".0%" if data.classes else "")
     kind = "chronological" if data.ordered else "stratified" if data.classes else "shuffled"
-    across = Axis("", (-0.5, len(NAMES) - 0.35), ticks=dict(enumerate(NAMES)), grid=False)
+    across = Axis("", (-0.5, len(NAMES) - 0.5), ticks=dict(enumerate(NAMES)), grid=False)
     return Figure(f"Predicting {data.target}: the same {found.folds} {kind} folds for all", across, y, layers)
 
 
@@ -165,8 +172,8 @@ def _differences_figure(data: Dataset, differences: Sequence[Difference], p: Flo
     names = [f"{NAMES[each.first]} − {NAMES[each.second]}" for each in differences]
     colors = [MUTED] * len(names) if p is None else [ACCENT if chance < LEVEL else MUTED for chance in p]
     notes = [] if p is None else ["p < 0.001" if chance < 0.001 else f"p = {chance:.3f}" for chance in p]
-    title = "Paired gaps: 95% intervals, " + ("Holm's p" if corrected else "plain p")
-    axis = Axis("Points of accuracy" if data.classes else "RMSE", (-reach, reach))
+    title = "Gaps, 95% intervals, " + ("Holm's p" if corrected else "plain p")
+    axis = Axis("Points" if data.classes else "RMSE", (-reach, reach))
     return interval_figure(title, axis, names, estimates, colors, Rule(x=0), notes=notes)
 
 
@@ -181,7 +188,7 @@ def _held_out_table(data: Dataset, final: Sequence[Tuned]) -> Table:
             counts = confusion(y, tuned.predicted, len(data.classes))
             row[1:] = [
                 show(counts.trace() / len(y), ".1%"),
-                "{:.1%} to {:.1%}".format(*exact_interval(counts.trace(), len(y))),
+                interval_text(counts.trace(), len(y), 1),
                 show(kappa(counts), ".3f"),
                 show(mean_auc(y, tuned.scores), ".3f"),
             ]

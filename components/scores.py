@@ -9,7 +9,7 @@ from components.figures import Axis, Figure
 from components.layers import Boxes, Labels, Layer, Lines, Points, Rule, Segments
 from models.arrays import Floats
 from models.grid import Range
-from models.metrics import RegressionScores
+from models.metrics import RegressionScores, exact_interval
 from services.view import Readout
 
 REGRESSION_LABELS = {
@@ -35,6 +35,12 @@ def existing(value: float) -> float | None:
 def fewer_folds_notice(folds: int, wanted: int) -> list[str]:
     few = f"The smallest class has {folds} training points, so there are {folds} folds in place of {wanted}."
     return [few] * (folds < wanted)
+
+
+def interval_text(right: int, n: int, decimals: int = 0) -> str:
+    """The exact 95% interval of an accuracy, short enough for a table's cell."""
+    low, high = exact_interval(right, n)
+    return f"{100 * low:.{decimals}f}–{high:.{decimals}%}"
 
 
 def calibration_lines(scores: RegressionScores, across: Range, color: str = ACCENT) -> list[Layer]:

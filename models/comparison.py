@@ -36,6 +36,7 @@ class Comparison:
     scores: Floats  # (outer folds so far, methods): accuracy, or RMSE
     folds: int
     overlap: float  # scored rows for each fitted row
+    fold_rows: float  # scored in each fold, on average
     final: tuple[Tuned, ...]  # tuned and fitted on all the training rows, for the test rows; empty until the end
     unconverged: int
 
@@ -52,12 +53,14 @@ def compare(data: Dataset, folds: int, repeats: int, seed: int) -> Steps[Compari
     if (seconds := cost(data, outer)) > MOST_SECONDS:
         raise CannotFit(f"This would take about {seconds / 60:.0f} minutes. Use fewer rows, folds or repeats.")
     overlap = sum(len(scored) for _, scored in outer) / sum(len(fitted) for fitted, _ in outer)
+    fold_rows = sum(len(scored) for _, scored in outer) / len(outer)
     scores: list[list[float]] = []
     final: list[Tuned] = []
     unconverged = 0
 
     def so_far() -> Comparison:
-        return Comparison(np.reshape(scores, (-1, len(CONTENDERS))), len(outer), overlap, tuple(final), unconverged)
+        table = np.reshape(scores, (-1, len(CONTENDERS)))
+        return Comparison(table, len(outer), overlap, fold_rows, tuple(final), unconverged)
 
     for done, (fitted, scored) in enumerate([*outer, (np.arange(n), None)]):
         trial = Trial(_take(train, fitted), data.test.X if scored is None else train.X[scored], not data.classes, seed)

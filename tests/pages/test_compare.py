@@ -37,6 +37,23 @@ def test_equal_scores_give_no_evidence():
     assert paired_differences(np.full((5, 2), 0.9), 0.25)[0].p == 1
 
 
+def test_the_same_gap_in_three_folds_is_no_certainty():
+    scores = np.array([[61, 60], [62, 61], [58, 57]]) / np.array([[76], [76], [75]])  # three rows in all
+    assert paired_differences(scores, 0.5)[0].p < 0.001
+    assert paired_differences(scores, 0.5, rows=76)[0].p > stats.binomtest(3, 3).pvalue
+
+
+def test_one_row_a_fold_is_no_finding_on_the_heart_table(readouts, course_file, outside_data):
+    table = course_file("Heart.csv", (outside_data / "uploads" / "Heart.csv").read_bytes())
+    assert readouts(LAB, table=table, folds=3, repeats=1).smallest_p > 0.05
+
+
+def test_a_shared_first_place_is_said_to_be_shared(view, course_file):
+    apart = pd.DataFrame({"x": np.arange(60) % 2 * 9 + np.arange(60) % 7 / 7, "kind": np.tile(["a", "b"], 30)})
+    shown = view(LAB, table=course_file("apart.csv", apart), folds=3, repeats=1)
+    assert shown.sentence.startswith("SVM, Network, Forest and Boosting share the lead")
+
+
 def test_only_the_corrected_test_keeps_its_level_between_two_equally_good_learners():
     random, alarms = np.random.default_rng(0), np.zeros(2)
     folds = repeated_folds(np.zeros(60), 5, 3, 0, stratify=False)
@@ -47,12 +64,8 @@ def test_only_the_corrected_test_keeps_its_level_between_two_equally_good_learne
 
 
 @pytest.mark.parametrize(("table", "target"), [("iris", "species"), ("economics", "psavert")])
-def test_three_classes_and_a_series_agree_with_grid_search(view, capsys, table, target):
-    shown = view(LAB, table=table, target=target, folds=3, repeats=1, rows=100)
-    exec(shown.script(), {})
-    printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
-    for readout in shown.readouts[:4]:  # L-BFGS magnifies rounding, and an SVR's solver stops at a tolerance
-        assert float(printed[readout.name]) == pytest.approx(readout.value, rel=0.02), readout.name
+def test_three_classes_and_a_series_agree_with_grid_search(view, agrees_with_script, table, target):
+    agrees_with_script(view(LAB, table=table, target=target, folds=3, repeats=1, rows=100))
 
 
 def test_pitfall_a_ranking_changes_with_the_seed_and_the_corrected_test_says_so(readouts):
@@ -60,11 +73,11 @@ def test_pitfall_a_ranking_changes_with_the_seed_and_the_corrected_test_says_so(
     assert readouts(LAB, test="plain").smallest_p < 0.05 < readouts(LAB).smallest_p
 
 
-def test_pitfall_overlapping_boxes_are_no_tie(view):
-    shown = view(LAB, table="economics", target="pce")
-    svm, network = picture._compare(shown.data, 5, 1, 0).scores.T[:2]
-    assert np.quantile(network, 0.75) > np.quantile(svm, 0.25) and (network < svm).all()
-    assert "ahead of SVM" in shown.sentence and "chronological" in shown.main.title
+def test_pitfall_overlapping_scores_are_no_tie(view):
+    shown = view(LAB, table="economics", target="pce", folds=8)
+    network, forest = picture._compare(shown.data, 8, 1, 0).scores.T[1:3]
+    assert np.mean(forest < network.max()) > 0.75 and (network < forest).all()
+    assert "ahead of Forest" in shown.sentence and "chronological" in shown.main.title
 
 
 def test_each_partial_result_is_drawn_and_gives_no_verdict(view, monkeypatch):
