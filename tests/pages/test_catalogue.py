@@ -14,6 +14,14 @@ from services.prose import SLOT, lesson_source, render
 from services.view import Twin
 
 TABS = [pytest.param(lab, tab, id=f"{lab.path}:{tab.key}") for lab in all_labs() for tab in lab.tabs]
+# At full size, these tabs' plain scikit-learn scripts would take a minute between them.
+SMALLER_EXPORTS = {
+    ("/evaluation/compare", "compare"): {"folds": 3, "repeats": 1, "rows": 100},
+    ("/cases/health", "compare"): {"folds": 3, "rows": 100},
+    ("/cases/health", "forest"): {"trees": 30},
+    ("/cases/forecasting", "splits"): {"seeds": 2},
+    ("/cases/letters", "letters"): {"n": 3000},
+}
 
 
 def cases(kind):
@@ -89,11 +97,12 @@ def test_question_has_the_answer_that_the_model_gives(readouts, lab, tab, questi
 
 @pytest.mark.parametrize(("lab", "tab"), TABS)
 def test_exports_agree_with_the_readouts(view, export, lab, tab, tmp_path, monkeypatch, capsys):
-    shown = {readout.name: readout for readout in view(lab.path, tab=tab.key).readouts}
-    assert set(export(f"{lab.path}.json", tab=tab.key).json["readouts"]) == set(shown)
-    assert len(export(f"{lab.path}.csv", tab=tab.key).text.splitlines()) > 1
+    given = {"tab": tab.key} | SMALLER_EXPORTS.get((lab.path, tab.key), {})
+    shown = {readout.name: readout for readout in view(lab.path, **given).readouts}
+    assert set(export(f"{lab.path}.json", **given).json["readouts"]) == set(shown)
+    assert len(export(f"{lab.path}.csv", **given).text.splitlines()) > 1
 
-    source = export(f"{lab.path}.py", tab=tab.key).text
+    source = export(f"{lab.path}.py", **given).text
     assert not any(f"from {package}" in source for package in ("models", "services", "components", "data", "pages"))
     (tmp_path / "lab.py").write_text(source, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
