@@ -82,6 +82,35 @@ BUNDLED = {
     ),
 }
 
+_MEANINGS = {
+    "economics": {
+        "unemploy": "people out of work",
+        "pce": "consumer spending",
+        "pop": "population",
+        "psavert": "savings rate",
+        "uempmed": "median weeks out of work",
+    },
+    "nmes1988": {
+        "visits": "doctor's visits",
+        "nvisits": "other office visits",
+        "ovisits": "outpatient, doctor",
+        "novisits": "outpatient, other",
+        "emergency": "emergency visits",
+        "hospital": "hospital stays",
+        "health": "self-rated health",
+        "chronic": "chronic conditions",
+        "adl": "limited in daily life",
+        "afam": "African-American",
+        "school": "years of school",
+        "insurance": "private insurance",
+    },
+}
+
+
+def meanings_of(table: str) -> dict[str, str]:
+    """Plain words for the columns of a bundled table whose names do not explain themselves."""
+    return _MEANINGS.get(table, {})
+
 
 @cache
 def bundled_table(name: str) -> Table:

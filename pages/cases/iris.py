@@ -8,6 +8,7 @@ import numpy as np
 from components.figures import Click, Figure
 from components.landscape import along_C_figure, cell_frame, error_scale, landscape_figure, spell
 from components.preparation_script import preparation_source
+from components.scores import interval_text
 from components.scripts import script
 from components.surface import boundary, data_points, mistakes, plane_figure, shading
 from components.svm_picture import SHADE_LIMIT, fit_and_report, solver_notices, stamp
@@ -18,7 +19,7 @@ from data.selection import select_rows
 from models.dataset import Dataset
 from models.grid_search import errors_along_C, log_spaced, search_grid
 from models.kernels import Kernel
-from models.metrics import confusion, exact_interval
+from models.metrics import confusion
 from models.splitting import make_folds
 from models.svm import SvmSpec
 from models.svm_report import SvmReport
@@ -55,15 +56,15 @@ def regions_view(s: Values) -> View:
     for kernel, name in KERNELS.items():
         for count, fit in ((2, two[kernel]), (4, four[kernel])):
             right = round(fit.test_accuracy * n)
-            interval = "{:.0%} to {:.0%}".format(*exact_interval(right, n))
+            interval = interval_text(right, n)
             rows.append([f"{name}, {count} features", show(fit.train_accuracy, ".1%"), f"{right} of {n}", interval])
     linear_right, rbf_right, all_right = (
         round(fit.test_accuracy * n) for fit in (two["linear"], two["rbf"], four["linear"])
     )
     return View(
         _regions("RBF kernel on two features", plane, two["rbf"]),
-        sentence=f"On these two features straight boundaries get {linear_right} of the {n} test flowers right, and "
-        f"curved ones {rbf_right}. Straight boundaries on all four get {all_right}.",
+        sentence=f"On two features, linear gets {linear_right} of {n} test flowers right and RBF {rbf_right}. "
+        f"On all four, linear gets {all_right}.",
         readouts=[
             *(Readout(f"{k}_accuracy", f"{name}, two", two[k].test_accuracy, ".1%") for k, name in KERNELS.items()),
             *(
@@ -275,6 +276,7 @@ TUNING = Tab(
     "tuning",
     "Tuning",
     tuning_view,
+    wide_side=True,
     presets=[
         Preset(
             "Copied by hand",

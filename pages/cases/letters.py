@@ -81,8 +81,8 @@ def _readouts(done: dict[str, Tournament]) -> list[Readout]:
         fit = done.get(kernel)
         readouts += [
             Readout(f"{kernel}_accuracy", f"{name} accuracy", fit and fit.accuracy, ".1%"),
-            Readout(f"{kernel}_support", "Support vectors", fit and len(fit.support)),
-            Readout(f"{kernel}_seconds", "Seconds", fit and fit.seconds, ".2f", timing=True),
+            Readout(f"{kernel}_support", f"{name} support", fit and len(fit.support)),
+            Readout(f"{kernel}_seconds", f"{name} seconds", fit and fit.seconds, ".2f", timing=True),
         ]
     return readouts
 
@@ -96,8 +96,8 @@ def _sentence(shown: Tournament, done: dict[str, Tournament], letters: tuple[str
     first, second, count = _confused_pairs(shown.counts)[0]
     linear, rbf = (int(done[kernel].counts.sum() - done[kernel].counts.trace()) for kernel in KERNELS)
     return (
-        f"Of {len(shown.predicted):,} test letters the linear machines misread {linear:,} and the RBF machines "
-        f"{rbf:,}. The most confused pair in this matrix is {letters[first]} and {letters[second]} ({count} rows)."
+        f"Of {len(shown.predicted):,} test letters, linear misreads {linear:,} and RBF "
+        f"{rbf:,}. No pair here is confused more than {letters[first]} and {letters[second]} ({count} rows)."
     )
 
 
@@ -110,11 +110,11 @@ def _confused_pairs(counts: Ints) -> list[tuple[int, int, int]]:
 
 def _pairs_table(counts: Ints, letters: tuple[str, ...]) -> Table:
     rows = [
-        [f"{letters[a]} and {letters[b]}", counts[a, b], counts[b, a], both]
-        for a, b, both in _confused_pairs(counts)[:5]
+        [f"{letters[a]} ⇄ {letters[b]}", counts[a, b], counts[b, a], both]
+        for a, b, both in _confused_pairs(counts)[:4]
         if both
     ]
-    return Table("Most confused pairs", ["Pair", "1st read as 2nd", "2nd as 1st", "Both"], rows)
+    return Table("Most confused pairs", ["Pair", "→", "←", "Both"], rows)
 
 
 def _matrix(fit: Tournament, letters: tuple[str, ...], name: str) -> Figure:
@@ -148,7 +148,7 @@ def _recall_figure(fits: dict[str, Tournament], letters: tuple[str, ...]) -> Fig
     layers.append(Labels(at, np.fmin(*found), letters, size=10, shift=(0, -11)))
     lowest = 0.5 if np.nanmin(found) >= 0.5 else -0.02
     x, y = Axis("Letter", (-0.7, 25.7), hidden=True), Axis("", (lowest, 1.02), format=".0%")
-    return Figure("Recall: the share of each letter found", x, y, layers)
+    return Figure("Recall of each letter", x, y, layers)
 
 
 def _script(data: Dataset, s: Values) -> str:

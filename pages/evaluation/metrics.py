@@ -63,23 +63,25 @@ def _verdict(scores: RegressionScores, parts: ErrorParts) -> str:
     unseen = (parts.offset + parts.slope) / scores.rmse**2
     facts = f"misses by {scores.mae:.1f} °C on average and R² is {show(scores.r2, 'z.2f')}"
     correlation = f"The correlation is {show(scores.correlation, '.2f')}"
+    if scores.correlation < 0:
+        return f"{correlation}: the prediction runs the wrong way. It {facts}."
     if unseen > 0.5:
         return (
             f"{correlation}{', yet' if scores.correlation > 0.8 else ';'} the prediction {facts}: {unseen:.0%} of the "
             "squared error comes from offset and slope, which correlation cannot see."
         )
-    return f"{correlation}; the prediction {facts}. Scatter, which every score sees, is {1 - unseen:.0%} of the error."
+    return f"{correlation}; the prediction {facts}. Scatter, which every score sees, is {1 - unseen:.0%} of the MSE."
 
 
 def _parts_figure(parts: ErrorParts) -> Figure:
     sizes, rows, end = np.array([parts.offset, parts.slope, parts.scatter]), np.arange(3), 2 * DEVIATION**2
     layers = [
         Boxes(0 * rows, rows - 0.3, sizes, rows + 0.3, [faded(BAD, 0.6), faded(BAD, 0.6), faded(ACCENT, 0.6)]),
-        Rule(x=DEVIATION**2, label="var y"),
+        Rule(x=DEVIATION**2),
         Labels(np.minimum(sizes, 0.85 * end), rows, [f"{size:.1f}" for size in sizes], align="left", shift=(5, 0)),
     ]
     names = rows_axis(["Offset", "Slope", "Scatter"])
-    return Figure("Squared error: r sees only scatter", Axis("°C²", (0, end)), names, layers, weight=0.8)
+    return Figure("Squared error, in parts", Axis("°C² (dashed: R² = 0)", (0, end)), names, layers, weight=0.8)
 
 
 def _numbers_script(y: Floats, predicted: Floats) -> str:

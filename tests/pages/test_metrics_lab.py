@@ -36,6 +36,10 @@ def test_pitfall_the_higher_correlation_belongs_to_the_worse_forecast(readouts):
     assert noisy.rmse == pytest.approx(warm.rmse / 3, rel=0.2)
 
 
+def test_correlation_is_not_called_blind_to_a_reversed_prediction(view):
+    assert "cannot see" in view(LAB, scale=0.5).sentence and "wrong way" in view(LAB, scale=-1).sentence
+
+
 def test_no_cases_is_explained(view):
     with pytest.raises(CannotFit, match="no cases"):
         view(LAB, tab="classes", true_negatives=0, false_positives=0, false_negatives=0, true_positives=0)

@@ -5,12 +5,12 @@ import numpy as np
 from components.colors import INK, MUTED, TEST_COLOR, TRAIN_COLOR, class_symbol, faded, series_color
 from components.figures import Axis, Figure
 from components.layers import Boxes, Labels, Layer, Lines, Points
-from components.scores import existing
+from components.scores import existing, interval_text
 from components.tables import confusion_table
 from models.dataset import TEST, TRAIN, Dataset
 from models.forecasting import LEVELS, Graded, grade
 from models.grid import padded
-from models.metrics import accuracy, confusion, exact_interval, kappa, no_information_rate
+from models.metrics import accuracy, confusion, kappa, no_information_rate
 from pages.cases.forecasting.common import (
     SHUFFLED,
     fitted_diagram,
@@ -48,19 +48,19 @@ def view(s: Values) -> View:
         readouts=[
             Readout("shallow_accuracy", "Network (4)", right["4"], ".1%"),
             Readout("deep_accuracy", "Network (4, 5)", right["4-5"], ".1%"),
-            Readout("kappa", "κ, as shown", existing(kappa(counts)), "z.3f"),
+            Readout("kappa", "Cohen's κ", existing(kappa(counts)), "z.3f"),
             Readout("last_accuracy", "Last class", right["last"], ".1%"),
-            Readout("commonest_accuracy", "Training mode", right["commonest"], ".1%"),
+            Readout("commonest_accuracy", "Usual class", right["commonest"], ".1%"),
             Readout("no_information_rate", "No information", baseline, ".1%"),
         ],
         side={"shift": _shift_figure(shares), "network": fitted_diagram(found.networks[s.classifier], data)},
-        under={"confusion": confusion_table(counts, LEVELS, f"{CLASSIFIER_NAMES[s.classifier]} on the held-out rows")},
+        under={"confusion": confusion_table(counts, LEVELS, f"{CLASSIFIER_NAMES[s.classifier]}, held out")},
         equation=r"\text{low}\le «low_cut» \lt \text{middle} \le «high_cut» \lt \text{high}",
-        slots=shared_slots(series)
+        slots=shared_slots(series, s)
         | {
             "low_cut": found.cuts[0],
             "high_cut": found.cuts[1],
-            "interval": "{:.0%} to {:.0%}".format(*exact_interval(int(counts.trace()), len(y))),
+            "interval": interval_text(int(counts.trace()), len(y)),
             "shown_accuracy": show(right[s.classifier], ".0%"),
         },
         notices=series_notices(
@@ -85,7 +85,7 @@ def _course(data: Dataset, found: Graded, s: Values) -> Figure:
         called = f"Called {name.lower()}"
         layers.append(Points(at[rows], data.y[rows], colors[level], symbol=symbol, size=6, hollow=True, name=called))
     title, stamp = f"{CLASSIFIER_NAMES[s.classifier]} · {data.source}", SHUFFLED if s.split == "random" else ""
-    return Figure(title, time_axis(data), Axis(data.target, limits), layers, stamp=stamp)
+    return Figure(title, time_axis(data, 4), Axis(data.target, limits), layers, stamp=stamp)
 
 
 def _shift_figure(shares: np.ndarray) -> Figure:
@@ -104,6 +104,7 @@ TAB = Tab(
     "classes",
     "Three classes",
     view,
+    wide_side=True,
     presets=[
         Preset("Shuffle the rows", {"split": "random"}, "The class shift vanishes, and with it the real difficulty."),
         Preset("A second layer", {"classifier": "4-5"}, "More weights. Change the seed before you believe a gap."),

@@ -9,6 +9,7 @@ import numpy as np
 from components.figures import Axis, Figure
 from components.network_diagram import network_diagram
 from components.table_settings import chosen_table, load_rows
+from data.bundled import meanings_of
 from data.socr import GOOGLE_TRENDS, TRENDS_COLUMNS
 from models.arrays import Floats
 from models.dataset import Dataset
@@ -55,7 +56,12 @@ def load_series(s: Values) -> Series:
     return _look_back(data, s.lag, s.own_past)
 
 
-def shared_slots(series: Series) -> dict[str, Any]:
+def _explained(column: str, s: Values) -> str:
+    meanings = meanings_of(s.table)
+    return f"{column} ({meanings[column]})" if column in meanings else column
+
+
+def shared_slots(series: Series, s: Values) -> dict[str, Any]:
     data = series.data
     timing = (
         f"The predictors are {series.ahead} step{'s' * (series.ahead > 1)} old, so this is a true forecast."
@@ -65,7 +71,8 @@ def shared_slots(series: Series) -> dict[str, Any]:
     )
     return {
         "source": data.source,
-        "predictors": shorten(", ".join(data.features), 300),
+        "target_name": _explained(data.target, s),
+        "predictors": shorten(", ".join(_explained(name, s) for name in data.features), 300),
         "n_rows": len(data.y),
         "n_train": len(data.train),
         "n_test": len(data.test),
@@ -84,7 +91,7 @@ def series_notices(series: Series, unconverged: Sequence[str]) -> list[str]:
     return notices
 
 
-def time_axis(data: Dataset, ticks: int = 5) -> Axis:
+def time_axis(data: Dataset, ticks: int) -> Axis:
     """Rows are evenly spaced, and the ticks give their times."""
     n = len(data.y)
     if data.times is None:
@@ -96,7 +103,7 @@ def time_axis(data: Dataset, ticks: int = 5) -> Axis:
             "Time", (0, n - 1), ticks={row: f"{time:g}" for row, time in zip(rows.tolist(), times, strict=True)}
         )
     days = (times[-1] - times[0]) / np.timedelta64(1, "D")
-    texts = np.datetime_as_string(times, "M" if days > 300 else "D" if days > 10 else "m")
+    texts = np.datetime_as_string(times, "Y" if days > 4000 else "M" if days > 200 else "D" if days > 10 else "m")
     return Axis("", (0, n - 1), ticks=dict(zip(rows.tolist(), np.char.replace(texts, "T", " ").tolist(), strict=True)))
 
 
@@ -110,4 +117,5 @@ def fitted_diagram(fit: TanhFit, data: Dataset) -> Figure:
     """The indicators of a category all carry its name."""
     inputs = [data.features[feature] for feature in fit_scaler(data.train.X, "none", data.categorical).sources]
     outputs = [data.target] if fit.network.architecture.output == "linear" else LEVELS
-    return network_diagram("The fitted weights", fit.network, inputs, outputs)
+    diagram = network_diagram("The fitted weights", fit.network, inputs, outputs)
+    return replace(diagram, weight=1.3)

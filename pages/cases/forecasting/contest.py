@@ -44,10 +44,11 @@ def view(s: Values) -> View:
     predicted = {model: scale.column(0, fit.predicted) for model, fit in fits.items()}
     scores = {model: regression_scores(y[test], values[test]) for model, values in predicted.items()}
     rows = [
-        ["Train R²", *(show(r2(y[train], values[train]), "z.3f") for values in predicted.values())],
-        ["Test R²", *(show(each.r2, "z.3f") for each in scores.values())],
+        ["Train R²", *(show(r2(y[train], values[train]), "z.2f") for values in predicted.values())],
+        ["Test R²", *(show(each.r2, "z.2f") for each in scores.values())],
         ["Test RMSE", *(show(each.rmse, ".3f") for each in scores.values())],
     ]
+    header = ["", *(name.replace("Network", "Net").replace(", ", ",") for name in MODEL_NAMES.values())]
     fills = [["", *(faded(ACCENT, 0.14) if model == s.model else "" for model in fits)]] * len(rows)
     network, limits = fits[s.model].network, room_for(y)
     unconverged = [MODEL_NAMES[model] for model, fit in fits.items() if fit.network and not fit.network.converged]
@@ -66,9 +67,9 @@ def view(s: Values) -> View:
             "calibration": _calibration(y[test], predicted[s.model][test], scores[s.model], limits),
             "network": fitted_diagram(network, data) if network else Note(MODEL_NAMES[s.model], _BASELINES[s.model]),
         },
-        under={"scores": Table("All six, on the same rows", ["", *MODEL_NAMES.values()], rows, fills=fills)},
-        equation=r"\hat y_t=f(x_{t-«ahead»}) \qquad \text{observed}\approx «intercept»+«slope»\times\text{predicted}",
-        slots=shared_slots(series)
+        under={"scores": Table("All six, on the same rows", header, rows, fills=fills)},
+        equation=r"\hat y_t=f(x_{t-«ahead»}) \qquad \text{observed}\approx «intercept»+(«slope»)\times\text{predicted}",
+        slots=shared_slots(series, s)
         | {
             "unit": float(scale.scale[0]),
             "last_rmse": show(scores["last"].rmse, ".3f"),
@@ -109,9 +110,9 @@ def _course(series: Series, y: Floats, predicted: Floats, s: Values) -> Figure:
     else:
         held_out = Points(at[test], predicted[test], TEST_COLOR, size=6, name="Predicted, held out")
     layers += [Lines(at[~test], predicted[~test], series_color(1), width=1.5, name="Fitted"), held_out]
-    axis = Axis(f"{data.target} (0 to 1 in training)", limits)
+    axis = Axis(f"{data.target}, scaled", limits)
     stamp = SHUFFLED if s.split == "random" else ""
-    return Figure(f"{MODEL_NAMES[s.model]} · {data.source}", time_axis(data), axis, layers, stamp=stamp)
+    return Figure(f"{MODEL_NAMES[s.model]} · {data.source}", time_axis(data, 4), axis, layers, stamp=stamp)
 
 
 def _calibration(y: Floats, predicted: Floats, scores: RegressionScores, limits: tuple[float, float]) -> Figure:
@@ -125,6 +126,7 @@ TAB = Tab(
     "models",
     "Six models",
     view,
+    wide_side=True,
     presets=[
         Preset("Shuffle the rows", {"split": "random"}, "Each held-out row now has its neighbours in training."),
         Preset("A straight answer", {"model": "linear"}, "Compare its correlation with its R² and its slope."),

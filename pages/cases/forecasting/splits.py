@@ -15,9 +15,8 @@ from services.settings import Values
 from services.stages import job
 from services.view import Readout, View, show
 
-NAMES = ("Random", "Chronological", "Rolling origin")
-SHORT_NAMES = ("Random", "Latest", "Rolling")
-R2_RANGE = (-3, 1)
+NAMES = ("Random", "Latest", "Rolling")
+LOWEST_R2 = -3
 
 _score = job(score_three_ways, "Fitting for each split and seed")
 
@@ -28,29 +27,34 @@ def view(s: Values) -> View:
     found = _score(series, s.model, s.decay, s.horizon, tuple(range(s.seed, s.seed + s.seeds)))
     errors, explained = np.median(found.rmse, axis=1) / np.ptp(data.train.y), np.median(found.r2, axis=1)
     memory = autocorrelation(data.train.y, min(60, len(data.train) // 3))
-    layers = strips(list(found.r2), explained.tolist(), [BAD, ACCENT, ACCENT], R2_RANGE, "z.2f")
+    bottom = max(LOWEST_R2, np.floor(np.nanmin(np.append(found.r2, 0))))
+    margin = 0.06 * (1 - bottom)
+    layers = strips(list(found.r2), explained.tolist(), [BAD, ACCENT, ACCENT], (bottom, 1), "z.2f")
     across = Axis("", (-0.5, 2.6), ticks=dict(enumerate(NAMES)), grid=False)
     random, chronological, rolling = (show(each, "z.2f") for each in explained)
     return View(
         Figure(
             f"{MODEL_NAMES[s.model]} · {data.source}",
             across,
-            Axis("Held-out R²: each seed, and the median", (R2_RANGE[0] - 0.15, R2_RANGE[1] + 0.25)),
+            Axis("Held-out R²: seeds and median", (bottom - margin, 1 + margin)),
             layers,
         ),
         sentence=f"The median R² is {random} on a random split, {chronological} on the latest 25% and {rolling} "
-        f"from rolling origins. Each value has a correlation of {show(memory[0], '.3f')} with the one before it.",
+        "from rolling origins.",
         readouts=[
             *(
                 Readout(f"{split}_r2", f"{name} R²", existing(value), "z.3f")
-                for split, name, value in zip(SPLITS, SHORT_NAMES, explained, strict=True)
+                for split, name, value in zip(SPLITS, NAMES, explained, strict=True)
             ),
-            *(Readout(f"{split}_rmse", "RMSE", value, ".3f") for split, value in zip(SPLITS, errors, strict=True)),
+            *(
+                Readout(f"{split}_rmse", f"{name} RMSE", value, ".3f")
+                for split, name, value in zip(SPLITS, NAMES, errors, strict=True)
+            ),
             Readout("autocorrelation", "Autocorrelation", float(memory[0]), ".3f"),
         ],
         side={"memory": _memory_figure(memory, len(data.train)), "held_out": held_out},
         equation=r"r_k=\frac{\sum_t (y_t-\bar y)(y_{t+k}-\bar y)}{\sum_t (y_t-\bar y)^2} \qquad r_1=«autocorrelation»",
-        slots=shared_slots(series)
+        slots=shared_slots(series, s)
         | {
             "worst_seed": show(found.r2[1].min(), "z.2f"),
             "best_seed": show(found.r2[1].max(), "z.2f"),
@@ -83,7 +87,7 @@ def _held_out_figure(series: Series, s: Values) -> Figure:
         ]
         start, end, row = np.array(runs).T
         layers.append(Boxes(start, row - 0.38, end, row + 0.38, color, name=name))
-    names = rows_axis([*SHORT_NAMES, *[" "] * (len(folds) - 3)])
+    names = rows_axis([*NAMES, *[" "] * (len(folds) - 3)])
     return Figure("Which rows are scored", time_axis(series.data, 3), names, layers)
 
 
@@ -92,6 +96,7 @@ TAB = Tab(
     "splits",
     "Three splits",
     view,
+    wide_side=True,
     presets=[
         Preset("The linear model", {"model": "linear"}, "Only the random split depends on the seed now."),
         Preset("The last value", {"model": "last"}, "It learns nothing, so shuffling has nothing to leak."),

@@ -8,11 +8,11 @@ from components.colors import INK, faded, series_color
 from components.figures import Axis, Figure
 from components.layers import Layer, Lines, Rule
 from components.preparation_script import preparation_source
+from components.scores import interval_text
 from components.scripts import script
 from components.tables import Table
 from models.adaboost import AdaBoosted, AdaSpec, adaboost
 from models.dataset import TEST, TRAIN, Dataset
-from models.metrics import exact_interval
 from pages.cases.health.common import baseline, baseline_readout, baseline_rule, load_patients, shared_slots
 from services.lab import Preset, Tab
 from services.settings import Values
@@ -33,7 +33,7 @@ def view(s: Values) -> View:
     right = {variant: float(1 - fit.errors[TEST, -1]) for variant, fit in fits.items()}
     n, rows = len(data.test), []
     for variant, fit in fits.items():
-        interval = "{:.0%} to {:.0%}".format(*exact_interval(round(right[variant] * n), n))
+        interval = interval_text(round(right[variant] * n), n)
         rows.append([VARIANTS[variant], show(1 - fit.errors[TRAIN, -1], ".1%"), show(right[variant], ".1%"), interval])
     accuracies = {variant: 1 - fit.errors[TEST] for variant, fit in fits.items()}
     shown = np.concatenate([[baseline(data)], *accuracies.values()])

@@ -5,6 +5,7 @@ from typing import Any
 from components.colors import MUTED
 from components.figures import Axis
 from components.layers import Rule
+from data.bundled import meanings_of
 from data.health import QUALITY_OF_LIFE, SURVEY, Patients, prepare_patients
 from models.dataset import Dataset
 from models.metrics import confusion, no_information_rate
@@ -22,6 +23,10 @@ _prepare = stage(prepare_patients)
 def load_patients(s: Values) -> Patients:
     recipe = SURVEY if s.table == BUNDLED_SURVEY else QUALITY_OF_LIFE
     return _prepare(open_table(s.table), recipe, s.cap, s.quantile, s.seed)
+
+
+def plain_name(column: str, s: Values) -> str:
+    return meanings_of(s.table).get(column, column)
 
 
 def baseline(data: Dataset) -> float:

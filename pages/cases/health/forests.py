@@ -13,7 +13,15 @@ from models.forest import ForestSpec
 from models.grid import padded
 from models.illness import Sweep, bag, sweep_features
 from models.metrics import exact_interval
-from pages.cases.health.common import ACCURACY, baseline, baseline_readout, baseline_rule, load_patients, shared_slots
+from pages.cases.health.common import (
+    ACCURACY,
+    baseline,
+    baseline_readout,
+    baseline_rule,
+    load_patients,
+    plain_name,
+    shared_slots,
+)
 from services.lab import Challenge, Preset, Question, Tab
 from services.settings import Values, shorten
 from services.stages import job
@@ -77,7 +85,7 @@ def forest_view(s: Values) -> View:
         return View(curve, sentence="Each point is a whole forest, scored on the rows that its trees left out.")
     weights = getattr(chosen, s.importance)
     top, best = np.argsort(-weights, kind="stable")[:TOP], float(found.out_of_bag.max())
-    names = [shorten(data.features[feature], 24) for feature in top]
+    names = [shorten(plain_name(data.features[feature], s), 24) for feature in top]
     leaders = names[:2][: np.count_nonzero(weights > 0)]
     return View(
         _importance_figure(data, names, weights[top], s.importance),
@@ -133,8 +141,8 @@ def _importance_figure(data: Dataset, names: list[str], weights: np.ndarray, kin
         Labels(100 * np.maximum(weights, 0), rows, texts, align="left", shift=(5, 0), size=11),
     ]
     title = {
-        "permutation": "Points of a tree's out-of-bag accuracy lost by shuffling the feature",
-        "impurity": "Share of the impurity removed from the training rows (%)",
+        "permutation": "Points of accuracy lost when shuffled",
+        "impurity": "Share of the impurity removed (%)",
     }[kind]
     x = Axis(title, (min(0, 110 * weights.min()), max(112 * weights.max(), 0.1)))
     return Figure(f"The top {len(names)} features · {data.source}", x, rows_axis(names), layers)

@@ -11,7 +11,7 @@ from data.health import MISSING_CODE, Patients
 from models.dataset import TRAIN
 from models.illness import single_feature_aucs
 from models.metrics import exact_interval
-from pages.cases.health.common import load_patients, shared_slots
+from pages.cases.health.common import load_patients, plain_name, shared_slots
 from services.lab import Challenge, Preset, Tab
 from services.settings import Values, shorten
 from services.stages import stage
@@ -29,9 +29,9 @@ def view(s: Values) -> View:
     smallest = int(np.unique(np.minimum(tail, s.cap), return_counts=True)[1].min())
     best, share = int(aucs.argmax()), float(data.train.y.mean())
     return View(
-        _score_figure(patients),
+        _score_figure(patients, plain_name(recipe.score, s)),
         sentence=f"The cut at {patients.cut:g} calls {share:.0%} of the training rows ill. The best single feature, "
-        f"{shorten(data.features[best])}, has an AUC of {aucs[best]:.2f}, where a coin has 0.50 and a perfect test 1.",
+        f"{shorten(plain_name(data.features[best], s))}, has an AUC of {aucs[best]:.2f}; a coin has 0.50.",
         readouts=[
             Readout("n_rows", "Rows kept", len(data.y)),
             Readout("cut", "Cut", patients.cut),
@@ -40,7 +40,10 @@ def view(s: Values) -> View:
             Readout("test_share", "Ill in test", float(data.test.y.mean()), ".1%"),
             Readout("smallest_level", "Smallest level", smallest),
         ],
-        side={"tail": _tail_figure(patients, s.cap), "steps": _steps_table(patients, s.cap)},
+        side={
+            "tail": _tail_figure(patients, s.cap, plain_name(recipe.tail, s)),
+            "steps": _steps_table(patients, s.cap),
+        },
         equation=r"y=\begin{cases}1 & \text{score}\gt «cut»\\ 0 & \text{otherwise}\end{cases} \qquad "
         r"\text{level}=\min(\text{count},\ «cap»)",
         slots=shared_slots(data)
@@ -62,7 +65,7 @@ def view(s: Values) -> View:
     )
 
 
-def _score_figure(patients: Patients) -> Figure:
+def _score_figure(patients: Patients, score_name: str) -> Figure:
     data, cut = patients.data, patients.cut
     score = patients.score[data.split == TRAIN]
     whole = not (score % 1).any() and np.ptp(score) < MOST_BARS
@@ -77,11 +80,11 @@ def _score_figure(patients: Patients) -> Figure:
             Boxes(right - 0.96 * width, 0 * right, right - 0.04 * width, sizes[own], fill, name=name, notes=notes)
         )
     layers.append(Rule(x=edge, label="The cut"))
-    x = Axis(patients.recipe.score, (score.min() - width, score.max() + width))
+    x = Axis(score_name, (score.min() - width, score.max() + width))
     return Figure(data.source, x, Axis("Training rows", (0, 1.1 * sizes.max())), layers)
 
 
-def _tail_figure(patients: Patients, cap: int) -> Figure:
+def _tail_figure(patients: Patients, cap: int, tail_name: str) -> Figure:
     data = patients.data
     tail = patients.tail[data.split == TRAIN]
 
@@ -101,7 +104,7 @@ def _tail_figure(patients: Patients, cap: int) -> Figure:
     ]
     if tail.max() > cap:
         layers.append(Labels([cap], [0.06], [f"{cap}+"], ACCENT, bold=True))
-    x = Axis(patients.recipe.tail, (tail.min() - 0.6, tail.max() + 0.6))
+    x = Axis(tail_name, (tail.min() - 0.6, tail.max() + 0.6))
     return Figure("Share ill, with 95% intervals", x, Axis("", (0, 1.04), format=".0%"), layers)
 
 

@@ -20,12 +20,11 @@ def view(s: Values) -> View:
     study = _compare(s.rows, s.candidates, s.signal, s.seed)
     kept = min(s.kept, s.candidates)
     leaky, honest, truth = (float(each[:, kept - 1].mean()) for each in (study.leaky, study.honest, study.truth))
-    scores = f"{leaky:.1%}, against {honest:.1%} when each fold picks its own and {truth:.1%} on new rows"
-    opening = "The labels are unrelated to every feature. " if s.signal == 0 else ""
+    scores = f"{leaky:.1%}; picking in each fold gives {honest:.1%}, and the truth is {truth:.1%}"
+    opening = "Every feature is noise. " if s.signal == 0 else ""
     return View(
         _curves(study, kept, *procedure_colors(s)),
-        sentence=f"{opening}With {kept} of {s.candidates:,} features picked on all rows, cross-validation reports "
-        f"{scores}.",
+        sentence=f"{opening}Picking {kept} of {s.candidates:,} on all rows reports {scores}.",
         readouts=[
             Readout("cv_leaky", "Picked first", leaky, ".1%"),
             Readout("cv_honest", "In each fold", honest, ".1%"),

@@ -33,9 +33,10 @@ def view(s: Values) -> View:
         [study.r2[case] for case in _CASES], list(medians.values()), [colors[by] for _, by in _CASES], (-3, 1), ".2f"
     )
     names = [f"{model.capitalize()}, {_short(split)}" for model, split in _CASES]
+    ticks: dict[float, str] = {place: name.replace(", ", ",\n") for place, name in enumerate(names)}
     main = Figure(
         f"Test R² in {s.repeats} repeats, when there is nothing to predict",
-        Axis("Model and split", (-0.5, 3.5), ticks=dict(enumerate(names)), grid=False),
+        Axis("Model and split", (-0.5, 3.5), ticks=ticks, grid=False),
         Axis("R² on the held-out rows", (-3.15, 1.15)),
         [Rule(y=0, label="No skill"), *dots],
     )
