@@ -56,6 +56,12 @@ class Snapshot:
         a = self.network.signals(self.history.encoding.inputs(grid.points())).a
         return self.network.architecture.by_layer(a.reshape(-1, *grid.shape))[1:-1]
 
+    def flattest_layer(self) -> float:
+        """The largest share, among the hidden layers, of units and training points at which |f′| is under 0.01."""
+        slope = self.network.signals(self.history.encoding.inputs(self.data.train.X)).slope
+        hidden = self.network.architecture.by_layer(slope)[1:-1]
+        return max((float(np.mean(abs(each) < 0.01)) for each in hidden), default=0.0)
+
     @cached_property
     def dead(self) -> list[Mask]:
         """For each hidden layer, the ReLUs that are silent on every training point, and so get no gradient."""

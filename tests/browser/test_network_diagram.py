@@ -10,6 +10,13 @@ PLACE = """(async () => {
   return [box.left + x, box.top + y];
 })()"""
 
+ON_A_PHONE = """(async () => {
+  const { layoutOf } = await import(document.querySelector('script[src*="diagram-layout"]').src);
+  const [diagram] = document.querySelector('[data-lab]').lab.panels.all.get('main').content.spec.layers;
+  const { places, type } = layoutOf(diagram, { left: 0, right: 360, top: 0, bottom: 310 });
+  return [places.map(({ column }) => column.title), type];
+})()"""
+
 COLOURED_PIXELS = """(() => {
   const canvas = document.querySelector('[data-panel=main] canvas');
   const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
@@ -39,6 +46,13 @@ def test_the_playground_answers_the_pointer(page, view):
     point_at(page, "places[0].nodes[4]").click().perform()
     page.until("location.search.includes('use_product=true')")
     assert page.ready().readouts()["n_parameters"] == "21"
+
+
+def test_a_narrow_panel_follows_the_stage_with_type_that_can_be_read(page):
+    for stage, titles in ((1, ["Input", "Layer 1", "Layer 2 →"]), (8, ["← Layer 1", "Layer 2", "Output"])):
+        page.open(f"/networks/backprop?layers=2&stage={stage}")
+        shown, type_size = page.js(ON_A_PHONE)
+        assert shown == titles and type_size > 10
 
 
 def test_a_click_on_an_edge_follows_its_weight(page):

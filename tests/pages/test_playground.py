@@ -64,6 +64,11 @@ def test_a_loss_that_jumps_about_calls_for_a_lower_rate_and_not_for_more_epochs(
     assert "Lower the rate" in view(PATH, **settings).sentence
 
 
+def test_a_layer_that_long_steps_have_saturated_is_named(view):
+    assert "nearly flat" in view(PATH, layers=3, rate=0.2).sentence
+    assert "nearly flat" not in view(PATH, layers=3, rate=0.0001).sentence
+
+
 def test_too_strong_a_remedy_is_blamed_for_a_poor_fit(view):
     assert "less dropout" in view(PATH, dropout=0.8).sentence
 

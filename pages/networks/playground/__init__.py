@@ -24,7 +24,7 @@ VALIDATION_SHARE = 0.2  # held out with or without early stopping, so that the s
 
 _terrain = stage(terrain)
 _train = job(
-    train, "Training", when=lambda data, plan: bool(plan.features) and plan.epochs * epoch_cost(data, plan) > 55_000
+    train, "Training", when=lambda data, plan: bool(plan.features) and plan.epochs * epoch_cost(data, plan) > 47_000
 )
 
 
@@ -35,7 +35,8 @@ def _view(s: Values, plane: Plane, panels: Callable[[Snapshot, str], dict[str, A
     except CannotFit as problem:
         if plan.features:
             raise
-        return View(pictures.without_inputs(plane, plan), sentence="", problem=str(problem), data=data)
+        blind = pictures.without_inputs(plane, plan)
+        return View(blind, sentence="", problem=str(problem), last_step=plan.epochs, data=data)
     shot = Snapshot(data, history, min(s.epoch, history.last_epoch))
     on_train, on_test, architecture = shot.score(data.train), shot.score(data.test), shot.network.architecture
     name, label, digits = ("accuracy", "accuracy", ".1%") if data.classes else ("r2", "R²", ".3f")

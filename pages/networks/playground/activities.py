@@ -55,7 +55,7 @@ NETWORK: dict[str, Any] = {
         Preset(
             "Too large a step",
             {"activation": "leaky_relu", "optimizer": "sgd", "rate": 10, "batch": 2000},
-            "Each step overshoots further than the last, until the weights run away.",
+            "An overshoot meets a steeper slope, which lengthens the next step, until the weights run away.",
         ),
     ],
     "challenges": [

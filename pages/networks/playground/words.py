@@ -53,8 +53,8 @@ def sentence(shot: Snapshot, train: float, test: float) -> str:
     history, plan = shot.history, shot.history.plan
     if history.ending == "diverged":
         return (
-            f"Training diverged in epoch {len(history.scores)}: each step overshot by more than the last, and the "
-            f"weights ran away. This is epoch {shot.epoch}. Lower the rate."
+            f"Training diverged in epoch {len(history.scores)}: the steps overshot, and the weights ran away. "
+            f"This is epoch {shot.epoch}. Lower the rate."
         )
     if shot.data.classes:
         scores = f"{train:.1%} right in training" + ("" if math.isnan(test) else f" and {test:.1%} on test points")
@@ -91,6 +91,10 @@ def _diagnosis(shot: Snapshot) -> str:
     remedies = {"weight decay": plan.recipe.l1 or plan.recipe.l2, "dropout": plan.recipe.dropout}
     held_back = " and ".join(name for name, strength in remedies.items() if strength)
     poor = train[-1] > 0.6 * _constant_loss(shot)
+    if not held_back and recent.min() > 2 * train.min() + 0.1:
+        return f"The loss was far lower at epoch {train.argmin()}, until long steps undid that. Lower the rate. For now"
+    if shot.epoch >= 20 and poor and not held_back and shot.flattest_layer() > 0.9:
+        return "A layer has gone nearly flat, and passes little gradient back. Try a lower rate or more units. For now"
     if shot.epoch >= 20 and recent.min() > 0.97 * _constant_loss(shot):
         return f"Stalled. After {shot.epoch} epochs the network does hardly better than a constant guess"
     if held_out[-1] > 1.5 * held_out.min() + 0.1 and held_out[-1] > 1.5 * train[-1]:
