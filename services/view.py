@@ -1,6 +1,7 @@
 """What a lab shows for one choice of settings."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Real
@@ -78,7 +79,8 @@ def show(value: Any, format_spec: str = "") -> str:
     elif 100 <= abs(value) < 1e9:
         text = f"{value:,.0f}"
     else:
-        text = f"{value + 0:.3g}"
+        text = f"{value:.3g}"
+    text = re.sub(r"^-(?=[0.]+%?$)", "", text)  # what rounds to zero has no sign
     mantissa, _, exponent = text.partition("e")
     if exponent:
         text = f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"

@@ -85,3 +85,7 @@ def test_the_change_from_a_pinned_readout():
     assert Readout("n", "N", 40).change_from(55) == "−15"
     assert Readout("v", "V", "fails").change_from("holds") == "was holds"
     assert Readout("n", "N", None).change_from(None) == ""
+
+
+def test_what_rounds_to_zero_has_no_minus():
+    assert [show(-1e-5, ".1%"), show(-0.0), show(-0.004, ".2f"), show(-0.04, ".2f")] == ["0.0%", "0", "0.00", "−0.04"]
