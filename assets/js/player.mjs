@@ -139,6 +139,14 @@ export class Player {
     return [...new Set(steps)];
   }
 
+  // Of the steps still to be fetched, keeps as many as there is room for, evenly spread from the first to the last.
+  #thin(room) {
+    const left = this.#plan.filter((step) => !this.#frames.has(step));
+    if (room >= left.length) return;
+    const kept = Array.from({ length: room }, (_, index) => left[Math.round((index * (left.length - 1)) / (room - 1))]);
+    this.#plan = [...this.#frames.keys(), ...kept].sort((a, b) => a - b);
+  }
+
   async #load() {
     const subject = this.#subject();
     if (!this.lab.fitted || this.#loading === subject) return;
@@ -149,7 +157,8 @@ export class Player {
     let bytes = 0;
     const from = this.value >= this.last ? -Infinity : this.#nearest(this.value);
     try {
-      for (let batch = 6; ; batch = 30) {
+      // The second batch is small too, so that a dear film is thinned before its opening has spent the budget.
+      for (let batch = 6; ; batch = this.#frames.size > 6 ? 30 : 6) {
         const missing = this.#plan.filter((step) => !this.#frames.has(step));
         const steps = [...missing.filter((step) => step >= from), ...missing.filter((step) => step < from)].slice(0, batch);
         if (!steps.length) return;
@@ -162,11 +171,8 @@ export class Player {
         answer.replies.forEach((reply, index) => this.#frames.set(steps[index], reply));
         held = answer.replies.at(-1).parts;
         bytes += answer.bytes;
-        const affordable = Math.max(Math.floor((MOST_BYTES * this.#frames.size) / bytes), 12);
         // The first batch holds parts that later frames share, so it overstates their cost.
-        if (this.#frames.size > 6 && affordable < this.#plan.length) {
-          this.#plan = [...new Set([...this.#frames.keys(), ...this.#spread(affordable)])].sort((a, b) => a - b);
-        }
+        if (this.#frames.size > 6) this.#thin(Math.max(Math.floor(((MOST_BYTES - bytes) * this.#frames.size) / bytes), 2));
         if (answer.pauseMs) await new Promise((resolve) => setTimeout(resolve, answer.pauseMs));
       }
     } catch {
