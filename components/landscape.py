@@ -122,7 +122,7 @@ def landscape_scene(
 ) -> Scene:
     Cs, gammas = landscape.Cs, landscape.gammas
     mesh = {"show": True, "color": "rgba(20,24,42,0.25)", "highlight": False}
-    traces = [surface_trace(Cs, gammas, values.T.copy(), scale, contours={"x": mesh, "y": mesh})]
+    traces = [surface_trace(Cs, gammas, values.T.copy(), scale, contours={"x": mesh, "y": mesh}, showscale=False)]
     near = landscape.near_best & landscape.finished
     best = np.zeros_like(near)
     best[landscape.best] = near.any()

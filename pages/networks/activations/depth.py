@@ -33,9 +33,9 @@ def view(s: Values) -> View:
         sizes = np.full(s.depth + 1, np.nan)
     measured, gain = float(sizes[0]), _GAINS.get(s.init, s.gain)
     title = {
-        "bound": "The bound: (max |f′|) to the power of the depth",
-        "mean_field": "Mean field: (E|f′|) to the power of the depth",
-        "measured": "Measured by backpropagation through random networks",
+        "bound": "Bound: max |f′| to the power of depth",
+        "mean_field": "Mean field: E|f′| to the power of depth",
+        "measured": "Measured by real backpropagation",
     }[s.way]
     curves = _curves(s, stack)
     return View(

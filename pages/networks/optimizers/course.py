@@ -141,7 +141,7 @@ def _rate(key: str, help: str, **more: Any) -> Number:
     index = list(OPTIMIZERS).index(key)
     return Number(
         f"eta_{key}",
-        f"{OPTIMIZERS[key]} rate η",
+        f"{OPTIMIZERS[key]} rate",
         lambda s: COURSES[s.surface].rates[index],
         *ETA_RANGE,
         log=True,

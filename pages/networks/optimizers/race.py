@@ -50,7 +50,7 @@ def view(s: Values) -> View:
         readouts=[
             *(Readout(f"loss_{key}", f"{each.name} loss", _loss(each)) for key, each in runners.items()),
             Readout("eta_limit", "SGD's limit", limit),
-            *([Readout("sgd_diverged_at", "Diverged at step", sgd.run.diverged_at)] if sgd.diverged else []),
+            *([Readout("sgd_diverged_at", "Diverged at", sgd.run.diverged_at)] if sgd.diverged else []),
         ],
         side={
             "loss": per_step_figure("Loss", "Loss", (1e-8, 1e4), s.steps, losses, weight=1.25),

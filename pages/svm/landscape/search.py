@@ -196,7 +196,7 @@ SETTINGS = [
         help="One-at-a-time search sweeps C at the nearest γ of the grid.",
         tabs=_HERE,
     ),
-    Integer("search_seed", "Random search's seed", 0, 0, 99, help="Another draw of random cells.", tabs=_HERE),
+    Integer("search_seed", "Search seed", 0, 0, 99, help="Another draw of random search's cells.", tabs=_HERE),
     Player("evaluations", "Evaluations", 49, 1, 49, help="How many cells each search has tried.", tabs=_HERE),
 ]
 
