@@ -16,9 +16,11 @@ from models.scaling import fit_scaler
 from models.svm import Machines, solve
 
 TOLERANCE = 1e-4  # in units of f, where the margin lies at 1
-ROUGH_TOLERANCE = 0.1  # while the working set is still changing
+ROUGH_TOLERANCE = 0.2  # while the working set is still changing
 ROUGH_ROUNDS = 5
-NEAR_MARGIN = 1.1  # rows with y·f under this may yet become support vectors
+FIRST_ROWS = 120  # of each class, at least, in the first working set
+ADDED_ROWS = 300  # at most in one round, unless there are more support vectors than that
+NEAR_MARGIN = 1.2  # rows with y·f under this may yet become support vectors
 MAX_ITERATIONS = 300_000  # for one solve
 
 
@@ -64,7 +66,7 @@ def solve_duel(rows: Factors, y: Ints, C: float) -> Machines:
     working = np.zeros(len(y), dtype=bool)
     for label in (0, 1):
         members = np.flatnonzero(y == label)
-        working[members[:: max(len(members) // 70, 1)]] = True
+        working[members[:: max(len(members) // FIRST_ROWS, 1)]] = True
     rough_rounds = 0 if working.all() else ROUGH_ROUNDS
     while True:
         chosen = np.flatnonzero(working)
@@ -80,7 +82,7 @@ def solve_duel(rows: Factors, y: Ints, C: float) -> Machines:
         elif not violators or not found.finished:
             return Machines(found.labels, support, found.weights, found.bias, found.iterations, found.finished)
         near = np.flatnonzero(~working & (margin < NEAR_MARGIN))
-        working[near[np.argsort(margin[near])[: max(150, len(support))]]] = True
+        working[near[np.argsort(margin[near])[: max(ADDED_ROWS, len(support))]]] = True
 
 
 @dataclass(frozen=True)
