@@ -46,6 +46,7 @@ def view(s: Values) -> View:
         sentence=_sentence(s, counts[at], found),
         readouts=[
             Readout("n_features", "Features", counts[at]),
+            Readout("explicit_ms", "Their time, ms", existing(1000 * found.seconds[1, at]), timing=True),
             Readout("gram_difference", "Matrices differ by", existing(found.differences[1, at]), ".0e"),
             *(
                 Readout(f"{way}_cv_error", f"Error, {name.lower()}", existing(found.errors[row, at]), ".1%")

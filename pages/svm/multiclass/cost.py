@@ -8,6 +8,7 @@ import numpy as np
 from components.colors import class_symbol, series_color
 from components.figures import Axis, Figure
 from components.layers import Labels, Layer, Lines, Points, Rule
+from components.scores import existing
 from components.scripts import script
 from components.tables import Table
 from data.shapes import blobs
@@ -68,6 +69,12 @@ def view(s: Values) -> View:
             Readout("n_problems", "Problems", chosen.problems),
             Readout("n_functions", "Functions", chosen.functions),
             Readout("rows_each", "Rows in each", chosen.rows_each),
+            Readout(
+                "predict_ms",
+                f"ms to predict, K = {_TIMED[-1]}",
+                existing(1000 * seconds[1, SCHEMES.index(s.scheme), -1]),
+                timing=True,
+            ),
         ],
         side={
             "fit": _timings(f"Measured: fit, {_PER_CLASS} rows a class", seconds[0], (1e-4, 10)),
