@@ -48,7 +48,8 @@ def read(content: bytes, options: Options) -> Reading:
     except Unreadable as problem:
         if len(source.sheets) < 2:
             raise
-        raise Unreadable(f"Sheet {quoted(source.sheet or '')}: {problem}", problem.option, source.sheets) from None
+        option = "sheet" if problem.option in ("", "separator") else problem.option
+        raise Unreadable(f"Sheet {quoted(source.sheet or '')}: {problem}", option, source.sheets) from None
 
 
 def _read_source(source: Source, options: Options) -> Reading:

@@ -15,15 +15,18 @@ from models.errors import CannotFit
 from services.export import export
 from services.lab import all_labs
 from services.live import LiveRequest, answer
-from services.settings import resolve
+from services.settings import Integer, resolve
 from services.tables.catalogue import open_table
 
 NAMES = ["<b>x</b>", "$x$", "=1+1", '"); import os', "«x» {0} %s \\", "'''\"\"\""]
 
 
+CHEAPEST = ("repeats", "seeds", "folds", "size")  # set to their lowest, to save time
+
+
 def takers():
     for lab in all_labs():
-        fewest = {each.name: each.low for each in lab.settings if each.name in ("repeats", "seeds")}  # to save time
+        fewest = {each.name: each.low for each in lab.settings if each.name in CHEAPEST and isinstance(each, Integer)}
         for tab in lab.tabs:
             states = [{**way.settings, **fewest, "tab": tab.key} for way in ways_in(lab)]
             states = [each for each in states if "table" in resolve(lab.all_settings, each).applicable]

@@ -264,7 +264,11 @@ def test_merged_cells_and_a_header_of_two_lines():
 
 def test_another_sheet_is_offered_when_the_largest_is_no_table(send):
     refusal = send(workbook(Notes=[["A note"]] * 40, Data=[HEADER, *ROWS]), to="/tables/preview").json
-    assert refusal["error"].startswith("Sheet “Notes”") and refusal["sheets"] == ["Notes", "Data"]
+    assert refusal["error"].startswith("Sheet “Notes”")
+    assert (refusal["option"], refusal["sheets"]) == (
+        "sheet",
+        ["Notes", "Data"],
+    )
 
 
 def test_a_shuffled_index_and_side_notes_are_no_features_but_years_are():

@@ -72,12 +72,13 @@ export class Upload {
     // With a type refused, the columns stay up, so that it can be changed back.
     if (!answer.error || answer.option !== "types") this.report = answer.error ? null : answer;
     this.sheets = answer.form?.sheets ?? (answer.sheets?.length ? answer.sheets : this.sheets);
+    if (this.sheets.length > 1) this.fold.open = true;
     this.saver.disabled = Boolean(answer.error);
     this.drawCorrections();
     this.draw();
     if (!answer.error) return this.page.say(`Read ${this.file.name}: ${counted(answer.rows, "row")} and ${counted(answer.columns.length, "column")}.`);
     this.page.say(answer.error, "error");
-    this.host.hidden = !answer.option && !this.sheets.length && !this.report && answer.status === 400 && !Object.keys(this.options).length;
+    this.host.hidden = !answer.option && !this.report && answer.status === 400 && !Object.keys(this.options).length;
     const remedy = document.getElementById(answer.option);
     if (!this.corrections.contains(remedy)) return;
     this.fold.open = true;
