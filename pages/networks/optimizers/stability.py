@@ -30,7 +30,7 @@ from services.stages import stage
 from services.view import Readout, View, show
 
 STEPS = 200
-ETAS, BETAS = np.geomspace(*ETA_RANGE, 96), np.linspace(0, MOST_BETA, 45)
+ETAS, BETAS = np.geomspace(*ETA_RANGE, 84), np.linspace(0, MOST_BETA, 34)
 _HUES = np.array([2, 0, 5])  # of the series colours, for each fate
 _MOST_DECADES = 24  # a fall in the loss that gets the full colour
 
