@@ -193,7 +193,7 @@ export class Lab {
   }
 
   #follow(reply) {
-    if (reply.job) this.#pollTimer = setTimeout(() => this.#ask(), POLL_MS + 20 * Math.min(this.#polls++, 20));
+    if (reply.job) this.#pollTimer = setTimeout(() => this.#ask(), POLL_MS + 40 * Math.min(this.#polls++, 22));
     else this.#polls = 0;
     if (reply.putOff && !this.#moving && !this.#cancelled) this.#ask();
     else if (!this.#moving) this.#settle();

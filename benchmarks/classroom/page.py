@@ -194,7 +194,7 @@ class Page:
             return
         self.fitted = bool(reply["view"]) and finished
         if reply["job"]:
-            self._later("poll", POLL_MS + 20 * min(self._polls, 20), self._ask)
+            self._later("poll", POLL_MS + 40 * min(self._polls, 22), self._ask)
         self._polls = self._polls + 1 if reply["job"] else 0
         if reply["putOff"] and not self._moving:
             self._ask()

@@ -12,6 +12,7 @@ import os
 import pickle
 import pkgutil
 import signal
+import sys
 import threading
 import time
 from collections.abc import Generator
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 
 STOP = b""
 REPORT_SECONDS = 0.08
-NICENESS = 10  # a tenth of a busy core: sliders come first, and jobs still end
+NICENESS = 10
 
 
 class _Stopped(Exception):
@@ -38,8 +39,7 @@ class _Stopped(Exception):
 def compute_for(runner: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server; this process follows it
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(psutil.AccessDenied):  # already lower than that
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+    _give_way()
     unloaded = [module.name for module in pkgutil.walk_packages(models.__path__, "models.")]
     with suppress(EOFError, ConnectionError):
         while True:
@@ -47,6 +47,15 @@ def compute_for(runner: Connection) -> None:
                 importlib.import_module(unloaded.pop())
             if (task := runner.recv_bytes()) != STOP:
                 runner.send(_outcome(task, runner))
+
+
+def _give_way() -> None:
+    with suppress(psutil.AccessDenied):  # already lower than that
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+    # A nice process still ends its time slice first. An idle one is interrupted at once, and its core counts as free.
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _outcome(task: bytes, runner: Connection) -> tuple[str, float, bytes | None]:
