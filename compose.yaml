@@ -4,6 +4,9 @@
 name: glassbox
 
 x-settings: &settings
+  GLASSBOX_HOME: /data # the volume, whatever .env says
+  GLASSBOX_SCRATCH: /var/cache/glassbox # filled by the build
+  GLASSBOX_COURSE:
   GLASSBOX_PREFIX:
   GLASSBOX_PASSCODE:
   GLASSBOX_EMBED_SITES:
@@ -26,6 +29,8 @@ x-service: &service
 x-glassbox: &glassbox
   <<: *service
   build: .
+  # All of it, so that the server sees a misspelt name and refuses to start.
+  env_file: [{ path: .env, required: false }]
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -42,7 +47,7 @@ services:
   balancer:
     <<: *service
     profiles: [scale-out]
-    image: docker.io/library/nginx:1.28.0-alpine
+    image: nginx:1.28.0-alpine
     volumes: ["./deploy/balancer.conf:/etc/nginx/conf.d/default.conf:ro"]
     ports: ["${PUBLISH:-8050}:8050"]
     depends_on:
@@ -73,7 +78,7 @@ services:
   redis: # holds nothing that cannot be computed again
     <<: *service
     profiles: [scale-out]
-    image: docker.io/library/redis:7.4.6-alpine
+    image: redis:7.4.6-alpine
     command: [redis-server, --save, "", --maxmemory, "${GLASSBOX_CACHE_MB:-1024}mb", --maxmemory-policy, volatile-lru]
 
 volumes:

@@ -20,6 +20,8 @@ from pydantic import (
 
 ROOT = Path(__file__).resolve().parent.parent
 
+_SET_BY_KUBERNETES = re.compile(r"_(SERVICE_HOST|PORT)(_|$)")  # for each service, such as one named glassbox-redis
+
 
 class Config(BaseModel):
     model_config = ConfigDict(frozen=True, validate_default=True)
@@ -30,9 +32,7 @@ class Config(BaseModel):
     course: Path | None = Field(None, description="The instructor's folder. Default: course/ in GLASSBOX_HOME.")
     scratch: Path | None = Field(None, description="Folder for all that can be recomputed. Default: GLASSBOX_HOME.")
     tables_mb: PositiveInt = Field(2048, description="Size limit of all stored tables.")
-    prefix: str = Field(
-        "/", pattern=r"^[a-zA-Z0-9_/.~-]*$", description="Path under which the app is served, such as /ml/."
-    )
+    prefix: str = Field("/", description="Path under which the app is served, such as /ml/.")
     web_workers: PositiveInt | None = Field(None, description="Web processes. Default: one per core, at most 8.")
     job_workers: PositiveInt | None = Field(None, description="Job processes. Default: one per core, at most 8.")
     job_seconds: PositiveFloat = Field(300, description="Time limit of one job.")
@@ -79,6 +79,8 @@ class Config(BaseModel):
     @field_validator("prefix")
     @classmethod
     def _between_slashes(cls, prefix: str) -> str:
+        if not re.fullmatch(r"[a-zA-Z0-9_/.~-]*", prefix):
+            raise ValueError("must be a path such as /ml/, with no host, of letters, digits and _ . ~ -")
         parts = [part for part in prefix.split("/") if part]
         if {".", ".."} & set(parts):
             raise ValueError("must not contain . or .. as a part")
@@ -94,13 +96,18 @@ class Config(BaseModel):
     @classmethod
     def from_environment(cls) -> "Config":
         variables = {f"GLASSBOX_{name.upper()}": name for name in cls.model_fields}
-        # A misspelt passcode would leave the server open. Kubernetes sets the likes of GLASSBOX_PORT by itself.
-        for variable in os.environ.keys() - variables.keys():
-            if variable.startswith("GLASSBOX_") and (near := get_close_matches(variable, variables, 1, 0.93)):
-                raise ValueError(f"{variable} is not a setting. Did you mean {near[0]}?")
+        # GLASSBOX_PASSWORD, if it were ignored, would leave the server open.
+        for variable in sorted(os.environ.keys() - variables.keys()):
+            if variable.startswith("GLASSBOX_") and os.environ[variable] and not _SET_BY_KUBERNETES.search(variable):
+                near = get_close_matches(variable.removeprefix("GLASSBOX_").lower(), cls.model_fields, 1, 0.55)
+                if near:
+                    raise ValueError(f"{variable} is not a setting. Did you mean GLASSBOX_{near[0].upper()}?")
         given = {name: value for variable, name in variables.items() if (value := os.environ.get(variable))}
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            causes = (f"GLASSBOX_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
+            causes = (
+                f"GLASSBOX_{str(each['loc'][0]).upper()}: {each['msg'].removeprefix('Value error, ')}"
+                for each in error.errors()
+            )
             raise ValueError("; ".join(causes)) from None

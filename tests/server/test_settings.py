@@ -27,6 +27,7 @@ VARIABLES = {f"GLASSBOX_{name.upper()}" for name in Config.model_fields}
         ("JOB_SECONDS", "nan"),
         ("PREFIX", "/a b/"),
         ("PREFIX", "/a/../b"),
+        ("PREFIX", "https://example.edu/ml/"),
         ("PASSCODE", "  "),
         ("REDIS_URL", "localhost:6379/hunter2"),
         ("EMBED_SITES", "https://a.example; script-src *"),
@@ -39,10 +40,25 @@ def test_a_bad_setting_is_named(monkeypatch, name, value):
     assert "hunter2" not in str(refusal.value)
 
 
-def test_a_misspelt_setting_is_refused(monkeypatch):
-    monkeypatch.setenv("GLASSBOX_PASSCOD", "open sesame")
-    with pytest.raises(ValueError, match="Did you mean GLASSBOX_PASSCODE"):
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        *((name, "PASSCODE") for name in ("PASSCOD", "PASSWORD", "PASS", "passcode")),
+        ("PROXY", "PROXIES"),
+        ("REDIS", "REDIS_URL"),
+    ],
+)
+def test_a_misspelt_setting_is_refused(monkeypatch, written, meant):
+    monkeypatch.setenv(f"GLASSBOX_{written}", "open sesame")
+    with pytest.raises(ValueError, match=f"Did you mean GLASSBOX_{meant}"):
         Config.from_environment()
+
+
+def test_the_variables_that_kubernetes_sets_are_no_misspellings(monkeypatch):
+    before = Config.from_environment()
+    for name in ("PORT", "SERVICE_HOST", "REDIS_PORT", "WEB_SERVICE_PORT", "REDIS_PORT_6379_TCP"):
+        monkeypatch.setenv(f"GLASSBOX_{name}", "6379")
+    assert Config.from_environment() == before
 
 
 @pytest.mark.parametrize("written", ["ml", "/ml", "ml/", "//ml//"])
@@ -53,8 +69,8 @@ def test_a_prefix_may_be_written_with_or_without_slashes(written):
 def test_the_manual_and_the_compose_file_know_every_setting():
     manual, compose = (ROOT / "docs/deployment.md").read_text(), (ROOT / "compose.yaml").read_text()
     assert set(re.findall(r"^\| `(GLASSBOX_\w+)`", manual, re.MULTILINE)) == VARIABLES
-    folders = {"GLASSBOX_HOME", "GLASSBOX_COURSE", "GLASSBOX_SCRATCH"}  # the image fixes these
-    assert set(re.findall(r"^ +(GLASSBOX_\w+):", compose, re.MULTILINE)) == VARIABLES - folders
+    assert set(re.findall(r"^ +(GLASSBOX_\w+):", compose, re.MULTILINE)) == VARIABLES
+    assert "env_file: [{ path: .env" in compose  # or a misspelt passcode would never reach the check
 
 
 @dataclass(frozen=True)
