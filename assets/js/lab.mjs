@@ -50,7 +50,7 @@ export class Lab {
     this.loop = new Loop(this.spec.live, {
       describe: () => this.describe(),
       onReply: (reply, current) => this.#receive(reply, current),
-      onFailure: (hopeless) => this.#fail(hopeless),
+      onFailure: (hopeless, status) => this.#fail(hopeless, status),
     });
     this.controls = [...root.querySelectorAll("[data-control]")].map((host) => this.#control(host));
     this.players = this.controls.map(({ widget }) => widget).filter((widget) => widget instanceof Player);
@@ -262,7 +262,8 @@ export class Lab {
     this.root.dispatchEvent(new CustomEvent("glassbox:settled", { bubbles: true, detail: { reply } }));
   }
 
-  #fail(hopeless) {
+  #fail(hopeless, status) {
+    if (status === 401) return this.status.showState("error", { message: "Reload the page, and enter the course passcode" });
     const message = hopeless ? "The server could not compute these settings" : "No answer from the server. Trying again…";
     this.status.showState("error", { message, button: hopeless ? "Try again" : "" });
   }

@@ -100,6 +100,6 @@ export class Loop {
     // Asking again cannot mend a request that the server refused, or one that it keeps failing on.
     const hopeless = [400, 404, 413].includes(failure.status) || (failure.status === 500 && this.#failures > 2);
     if (!hopeless) this.#asked++;
-    this.onFailure(hopeless);
+    this.onFailure(hopeless, failure.status);
   }
 }

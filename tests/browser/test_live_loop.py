@@ -153,6 +153,20 @@ def test_navigation_under_a_prefix_uses_this_server_alone(page):
         assert fetched and all(name.startswith(f"{server.url}/ml/") for name in fetched)
 
 
+def test_a_page_that_is_no_longer_admitted_asks_for_the_passcode(page):
+    with serving(GLASSBOX_PASSCODE="a few words", GLASSBOX_WEB_WORKERS="1", GLASSBOX_JOB_WORKERS="1") as server:
+        page.driver.get(f"{server.url}/svm/surface")
+        page.find("#passcode").send_keys("a few words\n")
+        page.ready().driver.delete_cookie("glassbox-admitted")
+        page.type_value("C", 20)
+        page.until("document.querySelector('[data-lab]').dataset.state === 'error'")
+        assert "passcode" in page.find(".waiting").text
+        page.driver.refresh()
+        page.find("#passcode").send_keys("a few words\n")
+        assert page.ready().readouts()["n_support"]
+        assert all("401" in error for error in page.errors())
+
+
 def test_an_arrow_keys_next_step_is_fetched_ahead_and_is_the_right_picture(page, export):
     requests = "performance.getEntriesByType('resource').filter(entry => entry.name.includes('/live/')).length"
     slider = page.open(PENGUINS).find("[data-control=gamma] [type=range]")
