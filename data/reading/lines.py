@@ -129,8 +129,20 @@ def _fitness(source: Source) -> tuple[float, ...]:
     pieces = source.separator == "space" and (
         all(re.search(r"[;|]|\D,|,\D", " ".join(cells)) for cells in last)
         or (count < len(lines) and len(commas) == 1 and 0 not in commas)
+        or _tabs_separate(source, spaces_cut_alike=count == len(lines))
     )
     return count >= 0.4 * len(lines), not pieces, round(values), count, values / min(width, 50)
+
+
+def _tabs_separate(source: Source, spaces_cut_alike: bool) -> bool:
+    """Some files mix tabs and spaces. Tabs alone separate if only they cut evenly, or if spaces would cut a value."""
+    lines: list[Line] = []
+    with suppress(Unreadable):
+        lines.extend(islice(Source(source.text, "tab").lines(), SAMPLE_LINES))
+    width, count = usual_width(lines)
+    last = [line.cells[:50] for line in lines if len(line.cells) == width][-20:]
+    spaced = sum(any(" " in cell.strip() and kind(cell) == "value" for cell in cells) for cells in last)
+    return count > 0 and ((count == len(lines) and not spaces_cut_alike) or 2 * spaced > len(last))
 
 
 def _check_quoted_breaks(lines: list[str], mark: str) -> None:

@@ -360,3 +360,17 @@ def test_a_lone_series_is_predicted_from_its_last_value_at_an_earlier_time():
 def test_impossible_choices_are_explained(choices, cause):
     with pytest.raises(Unreadable, match=cause):
         reading(saved()).table(Options(**choices), "")
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "type"),
+    [("day", "{} Feb 2024", "date"), ("day of visit", "{} Feb 2024", "date"), ("place", "Room {}", "category")],
+)
+def test_spaces_inside_pasted_cells_are_no_separator(name, cell, type):
+    text = f"{name}\tkind\n" + "".join(f"{cell.format(1 + row % 3)}\t{'ab'[row % 2]}\n" for row in range(12))
+    assert [(each.name, each.type) for each in reading(text).columns] == [(name, type), ("kind", "category")]
+
+
+def test_tabs_and_spaces_may_both_separate():
+    text = "".join(f'{row}.5   {row % 4}   {row % 3}.25\t"car {row % 2}"\n' for row in range(12))
+    assert len(reading(text).columns) == 4
