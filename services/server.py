@@ -28,6 +28,10 @@ _M_ARENA_MAX = -8  # of malloc.h
 
 def serve(build: Callable[[], Flask], host: str, port: int, config: Config) -> None:
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    try:  # before the labs are loaded, which takes a while
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, OverflowError) as error:
+        sys.exit(f"Glassbox cannot listen on {address}. Choose another --port or --host. {error}")
 
     _use_one_heap()
     _compile_apart()

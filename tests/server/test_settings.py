@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import re
+import socket
 import sys
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ import models
 from services import process
 from services.config import ROOT, Config
 from services.keys import call_key
+from services.server import serve
 
 VARIABLES = {f"GLASSBOX_{name.upper()}" for name in Config.model_fields}
 
@@ -113,3 +115,8 @@ def test_no_loop_is_left_for_a_student_to_compile():
                 if is_open and not dispatcher.targetoptions.get("no_cpython_wrapper"):
                     lazy.append(f"{module.name}.{name}")
     assert found and lazy == []
+
+
+def test_a_taken_port_is_refused_in_one_line_before_anything_loads():
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit, match="Choose another --port"):
+        serve(pytest.fail, *taken.getsockname(), Config())
