@@ -81,11 +81,11 @@ class TimedPage:
         self.page.mouse.up()
         return frames / elapsed
 
-    def scrub_rate(self, seconds: float = 2) -> float:
-        """Frames a second while the player is moved to another fitted frame as often as the browser will draw."""
+    def scrub_rates(self, seconds: int) -> list[float]:
+        """Frames in each second while the player is moved to another fitted frame as often as the browser draws."""
         self.page.locator(".player:visible [type=range]").focus()
         self.page.wait_for_timeout(4000)  # for the film
-        return self.page.evaluate(_SCRUB, 1000 * seconds) / seconds
+        return [self.page.evaluate(_SCRUB, 1000) for _ in range(seconds)]
 
 
 @contextmanager

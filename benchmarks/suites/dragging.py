@@ -7,7 +7,6 @@ from itertools import count, islice
 
 from plotly.io import to_json
 
-from app import create_app
 from benchmarks.plain_dash import redraw
 from benchmarks.table import ROUNDS, Row, faster
 from services.lab import Lab, all_labs
@@ -46,7 +45,6 @@ def drag(lab: Lab, tab: str, n: int) -> tuple[float, float, bool]:
 
 
 def rows() -> Iterator[Row]:
-    create_app()
     for lab, tab in editable_tabs():
         plain, ours, put_off = drag(lab, tab, 300)
         yield faster(f"Dragging one of 300 points: {lab.path}, {tab}{' (part is a job)' * put_off}", plain, ours, 1)

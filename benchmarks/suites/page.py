@@ -44,11 +44,11 @@ def rows() -> Iterator[Row]:
                     taken[f"{side} wifi"].append(page.drag_rate("C"))
             taken["plain updates"].append(_updates_a_second(plain.url, _dash_request(plain.url)))
             taken["ours updates"].append(_updates_a_second(glassbox.url, _live_request(glassbox.url, seed)))
-            # 7 R can be more than a 60 Hz screen shows.
-            with browser.browser_type.launch(**launch_options("--disable-frame-rate-limit")) as unlimited:
-                for path in PLAYERS:
-                    with opened(unlimited, glassbox.url + path) as page:
-                        taken[path].append(page.scrub_rate())
+        # 7 R can be more than a 60 Hz screen shows.
+        with browser.browser_type.launch(**launch_options("--disable-frame-rate-limit")) as unlimited:
+            for path in PLAYERS:
+                with opened(unlimited, glassbox.url + path) as page:
+                    taken[path] = page.scrub_rates(ROUNDS)
 
     median = {name: statistics.median(values) for name, values in taken.items()}
     best = 1 / median["plain key"]
