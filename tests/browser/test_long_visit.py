@@ -13,6 +13,13 @@ BLANK_FIGURES = """[...document.querySelector('[data-lab]').lab.panels.all].filt
 }).map(([name]) => name)"""
 
 
+def press(page, selector):
+    """Without taking hold of the element, whose whole page the driver would then keep alive."""
+    found = f'document.querySelector("{selector}")'
+    page.until(f"Boolean({found})")
+    page.js(f"{found}.click()")
+
+
 def held(page):
     for _ in range(2):
         page.driver.execute_cdp_cmd("HeapProfiler.collectGarbage", {})
@@ -27,12 +34,12 @@ def test_three_rounds_of_every_lab_leave_no_blank_figure_and_no_growth(page):
     after_each_round = []
     for _ in range(3):
         for lab in all_labs():
-            page.js("document.querySelector('.brand').click()")
-            page.js("arguments[0].click()", page.find(f"a.lab-card[href='{lab.path}']"))
-            page.find(f"[data-lab='{lab.path}']")
+            press(page, ".brand")
+            press(page, f"a.lab-card[href='{lab.path}']")
+            page.until(f"document.querySelector('[data-lab]')?.dataset.lab === '{lab.path}'")
             assert page.ready().js(BLANK_FIGURES) == [], lab.path
-            if page.find(".views").is_displayed():
-                page.click(".views [aria-pressed=false]")
+            if not page.js("document.querySelector('.views').hidden"):
+                press(page, ".views [aria-pressed=false]")
                 assert page.ready().js(BLANK_FIGURES) == [], lab.path
         after_each_round.append(held(page))
     _, (heap, nodes), (last_heap, last_nodes) = after_each_round
