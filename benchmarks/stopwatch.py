@@ -4,6 +4,7 @@ import statistics
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import cycle, islice
 
 from playwright.sync_api import Browser, Locator, Page
 
@@ -49,15 +50,15 @@ class TimedPage:
         self.page.wait_for_function("() => painted.length > 0", timeout=300_000)
         return self.page.evaluate("painted[0] - pressed[0]") / 1000
 
-    def key_to_paint(self, control: str, key: str = "ArrowRight", presses: int = 10) -> float:
-        """The median over steps to values that this page has not shown before."""
-        self.slider(control).focus()
+    def key_to_paint(self, *controls: str) -> float:
+        """The median over ten steps to values that this page has not shown before, with these sliders in turn."""
         picture = self.page.locator("[data-panel=main]")
         before = picture.screenshot()
         delays = []
-        for _ in range(presses):
-            delays.append(self.press(key))
+        for control in islice(cycle(controls), 10):
+            self.slider(control).focus()
             self.page.wait_for_timeout(400)
+            delays.append(self.press("ArrowRight"))
         if picture.screenshot() == before:
             raise RuntimeError("frames were counted, but the picture did not change")
         return statistics.median(delays)

@@ -35,8 +35,8 @@ def rows() -> Iterator[Row]:
             for side, url in (("plain", plain.url), ("ours", f"{glassbox.url}/svm/surface?seed={{}}")):
                 with opened(browser, url.format(seed)) as page:
                     taken[f"{side} key"].append(page.key_to_paint("C"))
-                    # An arrow key's next step is fetched ahead, and this key's is not.
-                    taken[f"{side} jump"].append(page.key_to_paint("gamma", "PageUp", presses=4))
+                    # A slider's next step is fetched ahead, which is of no use when each key goes to the other one.
+                    taken[f"{side} jump"].append(page.key_to_paint("gamma", "C"))
                 with opened(browser, url.format(seed + 100)) as page:
                     taken[f"{side} drag"].append(page.drag_rate("C"))
                 with opened(browser, url.format(seed + 200), **WIFI) as page:
@@ -53,7 +53,7 @@ def rows() -> Iterator[Row]:
     median = {name: statistics.median(values) for name, values in taken.items()}
     best = 1 / median["plain key"]
     yield faster("Arrow key to painted surface", median["plain key"], median["ours key"], 4)
-    yield faster("Page Up to painted surface (nothing fetched ahead)", median["plain jump"], median["ours jump"], 4)
+    yield faster("The same with nothing fetched ahead", median["plain jump"], median["ours jump"], 4)
     yield rate("Frames while dragging", median["plain drag"], median["ours drag"], best, 5)
     yield rate("The same at 80 ms round trip", median["plain wifi"], median["ours wifi"], best, 1.5)
     yield faster("First picture, 10 Mbit/s and 80 ms", median["plain first"], median["ours first"], 2.5)
