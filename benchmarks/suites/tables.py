@@ -6,11 +6,11 @@ import time
 import tracemalloc
 from collections.abc import Iterator
 
-import dash
 import numpy as np
 import pandas as pd
 from flask.testing import FlaskClient
 
+from app import create_app
 from benchmarks.table import ROUNDS, Row, duration
 
 FEW, MANY = 20_000, 200_000
@@ -35,7 +35,7 @@ def upload_and_open(client: FlaskClient, content: bytes) -> None:
 
 
 def rows() -> Iterator[Row]:
-    client = dash.get_app().server.test_client()
+    client = create_app().server.test_client()
     files = {size: made_up_csv(size) for size in (FEW, MANY)}
     upload_and_open(client, made_up_csv(100))
     times: dict[int, list[float]] = {FEW: [], MANY: []}
