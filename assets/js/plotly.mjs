@@ -28,9 +28,12 @@ export function loadPlotly(scene) {
 }
 
 let webgl;
+let inSoftware = false;
 export function hasWebgl() {
   if (webgl === undefined) {
     const context = document.createElement("canvas").getContext("webgl");
+    const facts = context?.getExtension("WEBGL_debug_renderer_info");
+    inSoftware = /swiftshader|llvmpipe|basic render/i.test(facts ? context.getParameter(facts.UNMASKED_RENDERER_WEBGL) : "");
     context?.getExtension("WEBGL_lose_context")?.loseContext();
     webgl = Boolean(context);
   }
@@ -70,6 +73,7 @@ export function plotlyFigure(plot, { main, width, height }) {
       showSendToCloud: false,
       showTips: false,
       doubleClick: "reset",
+      plotGlPixelRatio: inSoftware ? 1 : 2, // without a graphics card, each further pixel is a wait
       scrollZoom: Boolean(layout.scene),
     },
   };

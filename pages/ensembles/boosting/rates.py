@@ -107,9 +107,8 @@ TAB = Tab(
     "rates",
     "Rounds × rate",
     view,
-    opens_in="3d",
     presets=[
-        Preset("From above", {"view": "2d"}, "The valley runs along a diagonal: half the rate, twice the rounds."),
+        Preset("As a landscape", {"view": "3d"}, "The valley runs along a diagonal: half the rate, twice the rounds."),
         Preset("Stumps", {"depth": 1}, "The valley is deeper and wider: simple trees overfit slowly."),
     ],
 )
