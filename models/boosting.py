@@ -64,7 +64,8 @@ class Curves:
     def best_round(self, within: int) -> int | None:
         """The first round, from 1 to `within`, with the least validation error. Test rows have no say."""
         validation = self.errors[VALIDATION, 1 : within + 1]
-        return None if np.isnan(validation).all() else int(np.nanargmin(validation)) + 1
+        least = np.fmin.reduce(validation, initial=np.nan)
+        return None if np.isnan(least) else int((validation == least).argmax()) + 1
 
     def diverged_at(self, within: int) -> int | None:
         """The first round whose training error is ten times the start's: a Newton step where the loss is flat."""
@@ -95,8 +96,12 @@ class Boosted(Curves):
 
     def scores(self, X: Floats, rounds: int) -> Floats:
         """(outputs, n)"""
+        return self.start[:, None] + self.added(X, [rounds])[0]
+
+    def added(self, X: Floats, counts: Ints | list[int], after: int = 0) -> Floats:
+        """(counts, outputs, n): what each of these rising numbers of rounds adds to the scores of round `after`."""
         prepared = as_features(self.prepare(X))
-        return self.start[:, None] + np.array([trees.sums(prepared, [rounds])[0, :, 0] for trees in self.trees])
+        return np.stack([trees.after(after).sums(prepared, counts)[..., 0] for trees in self.trees], axis=1)
 
     def predict(self, X: Floats, rounds: int | None = None) -> Targets:
         """(n,): numbers, or classes."""

@@ -6,6 +6,7 @@ The arithmetic follows scikit-learn's to the last bit: two splits often tie, and
 
 import math
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,7 @@ def newton_steps(leaves: Leaves, residual: Floats, curvature: Floats, damping: f
     return damping * leaves.mean(residual) / np.where(bend < 1e-150, np.inf, bend)
 
 
+@dataclass(frozen=True)
 class Loss(ABC):
     @abstractmethod
     def start(self, y: Targets) -> Floats:
@@ -149,11 +151,11 @@ class Exponential(ClassLoss):
         return newton_steps(leaves, residual, np.abs(residual))
 
 
+@dataclass(frozen=True)
 class Softmax(ClassLoss):
     """The logistic loss for K classes: L = ln Σₖ e^Fₖ − F_y. Each round grows a tree for each class."""
 
-    def __init__(self, n_classes: int) -> None:
-        self.n_classes = n_classes
+    n_classes: int
 
     def start(self, y: Targets) -> Floats:
         shares = np.bincount(y, minlength=self.n_classes) / len(y)

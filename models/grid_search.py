@@ -11,7 +11,7 @@ from models.arrays import Floats, Mask
 from models.dataset import TEST, TRAIN, Dataset, Rows
 from models.errors import CannotFit
 from models.kernels import Kernel
-from models.progress import Progress, Steps, finish
+from models.progress import Progress, Steps, part_of
 from models.scaling import fit_scaler
 from models.splitting import Fold
 from models.svm import solve
@@ -148,9 +148,10 @@ class AlongC:
     test_error: Floats
 
 
-def errors_along_C(data: Dataset, Cs: Floats, gamma: float, scale: str = "standard") -> AlongC:
+def errors_along_C(data: Dataset, Cs: Floats, gamma: float, scale: str = "standard") -> Steps[AlongC]:
     if not len(data.test):
         raise CannotFit("There are too few points to hold any out for testing.")
     whole = np.flatnonzero(data.split == TRAIN), np.flatnonzero(data.split == TEST)
-    found = finish(search_grid(Rows(data.X, data.y, data.categorical), Cs, np.array([gamma]), [whole], scale))
+    rows = Rows(data.X, data.y, data.categorical)
+    found = yield from part_of(search_grid(rows, Cs, np.array([gamma]), [whole], scale), 0, 1)
     return AlongC(found.train_error[:, 0], found.error[:, 0])

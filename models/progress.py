@@ -17,10 +17,10 @@ Steps = Generator[Progress[R], None, R]
 
 
 @overload
-def finish(steps: Steps[R]) -> R: ...
+def finish(steps: Steps[R], between: Callable[[], None] = ...) -> R: ...
 @overload
-def finish(steps: R) -> R: ...
-def finish(steps: Steps[R] | R) -> R:
+def finish(steps: R, between: Callable[[], None] = ...) -> R: ...
+def finish(steps: Steps[R] | R, between: Callable[[], None] = lambda: None) -> R:
     """Run a computation to its end, with nobody watching."""
     if not isinstance(steps, Generator):
         return steps
@@ -29,6 +29,7 @@ def finish(steps: Steps[R] | R) -> R:
             next(steps)
         except StopIteration as end:
             return end.value
+        between()
 
 
 def part_of(steps: Steps[R], start: float, end: float) -> Generator[Progress[Any], None, R]:

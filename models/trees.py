@@ -170,6 +170,9 @@ class Ensemble:
         own = slice(self.starts[member], self.starts[member + 1])
         return Tree(*(getattr(self.nodes, field.name)[own] for field in fields(Tree)))
 
+    def after(self, members: int) -> "Ensemble":
+        return Ensemble(self.nodes, self.starts[members:])
+
     def voting(self) -> "Ensemble":
         """The sums count votes, in place of adding up class shares."""
         return Ensemble(self.nodes.voting(), self.starts)

@@ -29,6 +29,7 @@ def add_delivery(server: Flask, config: Config) -> None:
     for extension, kind in {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}.items():
         mimetypes.add_type(kind, extension)
     server.config.update(COMPRESS_ALGORITHM=["br", "gzip"], COMPRESS_MIN_SIZE=_SMALLEST, COMPRESS_REGISTER=False)
+    server.config.update(COMPRESS_BR_LEVEL=1, COMPRESS_LEVEL=1)  # on films: a tenth larger, in a quarter of the time
     compress = Compress(server)
     assets, bundles, live = (config.prefix + part for part in ("assets/", "_dash-component-suites/", "live/"))
 

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
+from functools import cache
 from types import MethodType
 from typing import Any
 
@@ -36,8 +37,18 @@ def _takes_label(value: Any) -> bool:
     return is_dataclass(value) and hasattr(value, "__dict__") and not hasattr(value, _KEY)
 
 
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(kind))
+
+
 def _canonical(value: Any) -> str:
+    if hasattr(type(value), "__dataclass_fields__"):
+        kind: type = type(value)
+        return getattr(value, _KEY, None) or _canonical([kind, *(getattr(value, name) for name in _field_names(kind))])
     match value:
+        case float() | np.floating():
+            return str(int(value)) if value.is_integer() else repr(float(value))
         case str():
             return repr(str(value))
         case None | bool() | np.bool_():
@@ -46,12 +57,10 @@ def _canonical(value: Any) -> str:
             return f"bytes{xxhash.xxh3_128_hexdigest(value)}"
         case int() | np.integer():
             return str(value)
-        case float() | np.floating():
-            return str(int(value)) if value.is_integer() else repr(float(value))
         case tuple() | list():
             return f"[{','.join(map(_canonical, value))}]"
         case np.ndarray() if value.dtype != object:
-            return f"{value.dtype}{value.shape}{xxhash.xxh3_128_hexdigest(value.tobytes())}"
+            return f"{value.dtype.str}{value.shape}{xxhash.xxh3_128_hexdigest(value.tobytes())}"
         case np.ndarray():
             return f"object{value.shape}{_canonical(value.tolist())}"
         case Mapping():  # in order, which a result can depend on
@@ -60,6 +69,4 @@ def _canonical(value: Any) -> str:
             return _canonical([value.__func__, value.__self__])
     if callable(value) and "<" not in getattr(value, "__qualname__", "<"):  # a lambda's name does not identify it
         return f"{value.__module__}.{value.__qualname__}"
-    if is_dataclass(value):
-        return getattr(value, _KEY, None) or _canonical([type(value), *(getattr(value, f.name) for f in fields(value))])
     raise TypeError(f"a stage cannot be keyed on a {type(value).__name__}")

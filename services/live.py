@@ -12,10 +12,11 @@ from services.lab import Lab, find_lab
 from services.prose import SLOT, lesson_source, typeset
 from services.settings import Choice, Resolved, resolve
 from services.stages import Visit
+from services.turnstile import let_others_pass
 from services.view import Twin, View, show
 from services.wire import Part, encode
 
-FILM_SECONDS = 0.12  # a batch of frames ends after this long, so that it never holds up other students' sliders
+FILM_SECONDS = 0.12  # a batch of frames ends after this long, so that the film can begin
 
 
 class LiveRequest(BaseModel):
@@ -24,6 +25,7 @@ class LiveRequest(BaseModel):
     held: set[str] = Field(default_factory=set, max_length=5000)
     settled: bool = True
     cancelled: bool = False
+    polling: bool = False  # nothing has changed: the page asks how its job is getting on
     webgl: bool = True
     pinned: dict[str, str | bool | float | None] = Field(default_factory=dict, max_length=100)  # earlier readouts
     challenge: tuple[str, int] | None = None  # tab and position
@@ -44,6 +46,7 @@ def answer(lab: Lab, request: LiveRequest) -> bytes:
         replies.append(encode(_reply(lab, settings, Visit(request.visitor, False), request), request.held))
         if time.perf_counter() - started > FILM_SECONDS:
             break
+        let_others_pass()
     return b"[" + b",".join(replies) + b"]"
 
 

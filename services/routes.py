@@ -1,6 +1,5 @@
 """The HTTP endpoints beside Dash's own."""
 
-import threading
 import time
 
 from flask import Blueprint, Flask, Response, abort, redirect, request
@@ -15,12 +14,11 @@ from services.passcode import add_passcode
 from services.policy import add_policy
 from services.process import code_version
 from services.request_log import add_request_log
+from services.turnstile import in_turn
 
 LIVE_REQUEST_BYTES = 200_000
 HTTP_SECONDS = 0.001  # about what a request costs outside its view
 
-# A web worker has many threads, for slow connections. Only a few compute at once, so that requests end in order.
-_computing = threading.Semaphore(4)
 _pacer = Pacer()
 
 routes = Blueprint("glassbox", __name__)
@@ -50,7 +48,7 @@ def live_update(part: str, name: str) -> Response:
     except ValidationError as error:
         abort(400, f"Malformed request: {error.errors()[0]['msg']}")
     arrived, processor = time.perf_counter(), time.thread_time()
-    with _computing:
+    with in_turn(can_wait=asked.polling or bool(asked.steps)):
         started = time.perf_counter()
         body = live.answer(_lab(part, name), asked)
     taken, cost = time.perf_counter() - started, time.thread_time() - processor + HTTP_SECONDS
@@ -70,7 +68,7 @@ def export_lab(path: str) -> Response:
     lab_path, _, form = path.rpartition(".")
     if form not in ("json", "csv", "py"):
         abort(404, "An export's address ends in .json, .csv or .py.")
-    with _computing:
+    with in_turn():
         return export.export(_lab(lab_path), form, request.args.to_dict())
 
 

@@ -44,6 +44,7 @@ def serve(build: Callable[[], Flask], host: str, port: int, config: Config) -> N
         pack_first_page(server, config)
         start_logging()
         sys.setswitchinterval(0.0005)  # or a quick request waits 5 ms behind a slow one at each read and write
+        gc.set_threshold(5000)  # a reply makes more short-lived objects than the usual 700
         gc.freeze()  # keeps the collector from walking, and so copying, what the workers share
         return server
 

@@ -23,6 +23,7 @@ from models.progress import Steps, finish
 from services import runtime
 from services.jobs.board import Task
 from services.keys import call_key, labelled
+from services.turnstile import let_others_pass
 from services.visitors import asker
 
 P = ParamSpec("P")
@@ -58,9 +59,13 @@ def visiting(visit: Visit) -> Iterator[None]:
         _visit.reset(token)
 
 
-def stage(function: Callable[P, R]) -> Callable[P, R]:
+@overload
+def stage(function: Callable[P, Steps[R]]) -> Callable[P, R]: ...
+@overload
+def stage(function: Callable[P, R]) -> Callable[P, R]: ...
+def stage(function: Callable[P, Any]) -> Callable[P, Any]:
     @wraps(function)
-    def cached(*args: P.args, **kwargs: P.kwargs) -> R:
+    def cached(*args: P.args, **kwargs: P.kwargs) -> Any:
         return _compute_once(call_key(function, args, kwargs), Task(function, args, kwargs))
 
     return cached
@@ -118,7 +123,7 @@ def _compute_once(key: str, task: Task, *, always_share: bool = False) -> Any:
     with turn, nullcontext() if _quick.get(task.function) else results.turn(key):
         if not (kept := _look_up(key)):
             started = time.thread_time()
-            result = finish(task.start())
+            result = finish(task.start(), let_others_pass)
             quick = _quick[task.function] = time.thread_time() - started < WORTH_SHARING_SECONDS
             kept = _keep(key, result, share=always_share or not quick)
     return kept.open()

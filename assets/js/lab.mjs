@@ -26,6 +26,7 @@ export class Lab {
   #framed = false; // the picture is a frame of the film, and the exact step is still to be fetched
   #shownTab;
   #polls = 0;
+  #polling = false;
   #cancelled = false;
   #watching = false;
   #corrections = [];
@@ -124,7 +125,7 @@ export class Lab {
   describe() {
     const solid = (this.given.view ?? this.spec.tabs[this.given.tab ?? this.settings.tab.choices[0]]?.opensIn ?? "3d") !== "2d";
     return {
-      ...{ settings: this.given, visitor: this.visitor, settled: !this.#moving, cancelled: this.#cancelled },
+      ...{ settings: this.given, visitor: this.visitor, settled: !this.#moving, cancelled: this.#cancelled, polling: this.#polling },
       ...{ webgl: !solid || hasWebgl(), pinned: this.pin.readouts, challenge: this.activities.challenge },
     };
   }
@@ -134,7 +135,8 @@ export class Lab {
     this.#restTimer = setTimeout(() => this.#rest(), REST_MS);
   }
 
-  #ask() {
+  #ask({ polling = false } = {}) {
+    this.#polling = polling;
     this.#revision++;
     this.#exact = false;
     clearTimeout(this.#pollTimer);
@@ -175,6 +177,7 @@ export class Lab {
       this.given = reply.given;
       this.fitted = Boolean(reply.view) && !reply.job && !reply.putOff;
       this.#exact = true;
+      this.#polling = false;
       this.#framed = false;
     }
     if (!reply.view && this.#shownTab !== reply.values.tab) this.#blank();
@@ -193,7 +196,9 @@ export class Lab {
   }
 
   #follow(reply) {
-    if (reply.job) this.#pollTimer = setTimeout(() => this.#ask(), POLL_MS + 40 * Math.min(this.#polls++, 22));
+    // A job that has not begun has nothing to show, and asking after it only takes time from those ahead of it.
+    const longest = reply.job?.share ? 1000 : 3000;
+    if (reply.job) this.#pollTimer = setTimeout(() => this.#ask({ polling: true }), Math.min(POLL_MS * 1.3 ** this.#polls++, longest));
     else this.#polls = 0;
     if (reply.putOff && !this.#moving && !this.#cancelled) this.#ask();
     else if (!this.#moving) this.#settle();

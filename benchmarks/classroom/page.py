@@ -71,7 +71,7 @@ class Page:
         self._held: list[str] = []
         self._reply: dict[str, Any] = {}
         self._asked = self._sent = self._answered = self._polls = 0
-        self._moving = self._watching = self._framed = self._sending = False
+        self._moving = self._watching = self._framed = self._sending = self._polling = False
         self._not_before, self._network = 0.0, math.inf
         self._hurried = asyncio.Event()
         self._timers: dict[str, asyncio.TimerHandle] = {}
@@ -132,10 +132,11 @@ class Page:
 
     def describe(self) -> dict[str, Any]:
         fixed = {"cancelled": False, "webgl": True, "pinned": {}, "challenge": None}
-        return {"settings": self.given, "visitor": self._visitor, "settled": not self._moving, **fixed}
+        state = {"settled": not self._moving, "polling": self._polling}
+        return {"settings": self.given, "visitor": self._visitor, **state, **fixed}
 
-    def _ask(self) -> None:
-        self._asked += 1
+    def _ask(self, *, polling: bool = False) -> None:
+        self._asked, self._polling = self._asked + 1, polling
         if poll := self._timers.pop("poll", None):
             poll.cancel()
         if not self._sending:
@@ -192,9 +193,10 @@ class Page:
             self.record.waited(*wait[1:])
         if number < self._asked:
             return
-        self.fitted = bool(reply["view"]) and finished
+        self.fitted, self._polling = bool(reply["view"]) and finished, False
         if reply["job"]:
-            self._later("poll", POLL_MS + 40 * min(self._polls, 22), self._ask)
+            longest = 1000 if reply["job"]["share"] else 3000
+            self._later("poll", min(POLL_MS * 1.3**self._polls, longest), lambda: self._ask(polling=True))
         self._polls = self._polls + 1 if reply["job"] else 0
         if reply["putOff"] and not self._moving:
             self._ask()

@@ -102,7 +102,7 @@ def test_a_search_that_would_take_minutes_is_refused():
 
 
 def test_errors_along_C_are_those_of_refitted_models():
-    along = errors_along_C(MOONS, CS, 2.0)
+    along = finish(errors_along_C(MOONS, CS, 2.0))
     for index, C in enumerate(CS):
         model = make_pipeline(StandardScaler(), SVC(C=C, gamma=2)).fit(MOONS.train.X, MOONS.train.y)
         assert along.train_error[index] == pytest.approx(1 - model.score(MOONS.train.X, MOONS.train.y))

@@ -13,6 +13,7 @@ from models import boosting
 from models.errors import CannotFit
 from models.grid import Grid
 from models.progress import finish
+from services import stages
 from services.lab import find_lab
 from services.live import LiveRequest, answer
 
@@ -161,3 +162,22 @@ def test_a_fit_that_diverges_says_where_and_still_draws_the_model_that_it_scores
 
 def test_the_pitfall_links_to_the_opening_validation_minimum(readouts):
     assert readouts(LAB).best_round == 108
+
+
+@pytest.mark.parametrize("rounds", [1, 29, 30, 31, 149])
+def test_the_dots_are_the_predictions_of_that_round(view, rounds):
+    shown = view(LAB, rounds=rounds, depth=2, rate=0.2, seed=5)
+    train = shown.data.train
+    model = GradientBoostingRegressor(n_estimators=rounds, max_depth=2, learning_rate=0.2, random_state=5)
+    dots = shown.side["predictions"].layers[-1]
+    rows = np.isin(train.y, dots.y)
+    assert dots.x == pytest.approx(model.fit(train.X, train.y).predict(train.X[rows]))
+
+
+def test_a_fit_that_is_under_way_is_drawn_at_its_last_round(monkeypatch):
+    def under_way(key, task, title, visit):
+        return next(progress for progress in task.start() if progress.share >= 0.5).partial()
+
+    monkeypatch.setattr(stages, "_follow_job", under_way)
+    [reply] = json.loads(answer(find_lab(LAB), LiveRequest(settings={"rate": 0.0321})))
+    assert reply["view"]["notices"] == ["This is round 600. The later ones are still to be fitted."]

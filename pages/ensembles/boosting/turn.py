@@ -8,6 +8,7 @@ from components.layers import Boxes, Labels, Layer, Lines, Points, Rule
 from components.rounds import Played, part_curves, rounds_figure
 from components.scores import existing
 from components.tables import confusion_table
+from models.arrays import Floats
 from models.boosting import Boosted
 from models.dataset import TEST, TRAIN, VALIDATION, Dataset
 from models.grid import padded
@@ -15,9 +16,11 @@ from models.metrics import confusion
 from pages.ensembles.boosting import common
 from services.lab import Challenge, Preset, Question, Tab
 from services.settings import Values, shorten
+from services.stages import stage
 from services.view import Panel, Readout, View, show
 
 MOST_BARS, MOST_DOTS, MOST_CONFUSED = 7, 200, 5
+MILESTONE = 30  # rounds
 
 
 def view(s: Values) -> View:
@@ -85,13 +88,20 @@ def _sentence(data: Dataset, at: Played[Boosted]) -> str:
     return f"The validation {error} is near its least so far: {show(least)} at round {best:,}, and {show(now)} now."
 
 
+@stage
+def _milestones(model: Boosted, X: Floats) -> Floats:
+    """(milestones, n): the predictions, so that a frame of the film adds a few trees to them and not a thousand."""
+    return model.start[0] + model.added(X, np.arange(0, model.rounds + 1, MILESTONE))[:, 0]
+
+
 def _predictions(data: Dataset, at: Played[Boosted]) -> Figure:
     span = padded(data.y)
     layers: list[Layer] = [Lines(span, span, FAINT, dash="dash", hover=False)]
     for part, color, name in ((TEST, TEST_COLOR, "Test"), (TRAIN, TRAIN_COLOR, "Train")):
         rows = np.flatnonzero(data.split == part)
         rows = rows[:: len(rows) // (MOST_DOTS + 1) + 1]
-        predicted = at.model.predict(data.X[rows], at.round)
+        X, (passed, rest) = data.X[rows], divmod(at.round, MILESTONE)
+        predicted = _milestones(at.model, X)[passed] + at.model.added(X, [rest], after=at.round - rest)[0, 0]
         layers.append(Points(predicted, data.y[rows], color, size=4.5, hollow=part == TEST, width=1.1, name=name))
     return Figure(
         "Observed against predicted", Axis("Predicted", span), Axis(shorten(data.target, 20), span), layers, weight=1.5
