@@ -5,6 +5,7 @@ import importlib
 import pkgutil
 from pathlib import Path
 
+from benchmarks.table import print_rows
 from scripts.serving import app_in_this_process
 
 
@@ -16,11 +17,7 @@ def main() -> None:
     if unknown := set(names) - set(known):
         parser.error(f"no such suite: {', '.join(unknown)}")
     with app_in_this_process():
-        print("| Work | Baseline | Glassbox | Result | Target | Met |\n| --- | --- | --- | --- | --- | --- |")
-        for name in names:
-            for row in importlib.import_module(f"benchmarks.suites.{name}").rows():
-                cells = (row.work, row.baseline, row.product, row.result, row.target, "yes" if row.met else "**no**")
-                print(f"| {' | '.join(cells)} |", flush=True)
+        print_rows(row for name in names for row in importlib.import_module(f"benchmarks.suites.{name}").rows())
 
 
 if __name__ == "__main__":

@@ -29,6 +29,13 @@ _SCRUB = """async milliseconds => {
   dispatchEvent(new Event('pointerup'));
   return painted.length;
 }"""
+_LEFTMOST_POINT = """() => {
+  const figure = document.querySelector('[data-lab]').lab.panels.all.get('main').content;
+  const [to, box] = [figure.mapping(), figure.host.getBoundingClientRect()];
+  const { x, y } = figure.spec.layers.find(layer => layer.kind === 'points' && layer.name && !layer.hollow);
+  const index = x.indexOf(Math.min(...x));
+  return [box.left + to.x(x[index]), box.top + to.y(y[index]), to.right - to.x(x[index]) - 10];
+}"""
 _AT_REST = "() => (document.querySelector('[data-lab]').dataset.state ?? 'ready') === 'ready'"
 
 
@@ -50,7 +57,7 @@ class TimedPage:
         self.page.wait_for_function("() => painted.length > 0", timeout=300_000)
         return self.page.evaluate("painted[0] - pressed[0]") / 1000
 
-    def key_to_paint(self, *controls: str) -> float:
+    def key_to_paint(self, *controls: str, key: str = "ArrowRight") -> float:
         """The median over ten steps to values that this page has not shown before, with these sliders in turn."""
         picture = self.page.locator("[data-panel=main]")
         before = picture.screenshot()
@@ -58,7 +65,8 @@ class TimedPage:
         for control in islice(cycle(controls), 10):
             self.slider(control).focus()
             self.page.wait_for_timeout(400)
-            delays.append(self.press("ArrowRight"))
+            self.rest()
+            delays.append(self.press(key))
         if picture.screenshot() == before:
             raise RuntimeError("frames were counted, but the picture did not change")
         return statistics.median(delays)
@@ -70,7 +78,13 @@ class TimedPage:
         self.page.keyboard.press("Home")
         self.page.wait_for_timeout(1500)
         box, host = thumb.bounding_box(), self.page.locator(f"[data-control={control}]").bounding_box()
-        x, y, width = box["x"] + 6, box["y"] + box["height"] / 2, host["width"] * 0.7
+        return self._sweep(box["x"] + 6, box["y"] + box["height"] / 2, host["width"] * 0.7, seconds)
+
+    def point_drag_rate(self, seconds: float = 3) -> float:
+        """Frames a second while the mouse carries the leftmost training point across the picture."""
+        return self._sweep(*self.page.evaluate(_LEFTMOST_POINT), seconds)
+
+    def _sweep(self, x: float, y: float, width: float, seconds: float) -> float:
         self.page.mouse.move(x, y)
         self.page.mouse.down()
         self.page.evaluate("painted.length = 0")

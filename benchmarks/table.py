@@ -2,8 +2,9 @@
 
 import statistics
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass
+from itertools import chain
 
 ROUNDS = 5
 
@@ -46,3 +47,15 @@ def race(
 
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def print_table(header: Sequence[object], lines: Iterable[Sequence[object]]) -> None:
+    """In Markdown, each line as soon as it has been measured."""
+    for cells in chain([header, ["---"] * len(header)], lines):
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+    print()
+
+
+def print_rows(rows: Iterable[Row]) -> None:
+    lines = ((*astuple(row)[:-1], "yes" if row.met else "**no**") for row in rows)
+    print_table(("Work", "Baseline", "Glassbox", "Result", "Target", "Met"), lines)

@@ -24,13 +24,12 @@ class Corner:
         return f"{self.path}?{urlencode(self.settings)}"
 
 
-def corners(lab: Lab, tab: str, seed: int | None = None) -> Iterator[Corner]:
+def corners(lab: Lab, tab: str, **given: Any) -> Iterator[Corner]:
     """From the opening state; a control that is hidden there is reached by the first one choice that shows it."""
-    opening: dict[str, Any] = {"tab": tab}
-    if seed is not None and any(each.name == "seed" for each in lab.settings):
-        opening["seed"] = seed
+    opening = {"tab": tab} | {each.name: given[each.name] for each in lab.all_settings if each.name in given}
     first = resolve(lab.all_settings, opening)
-    switches = [each for each in lab.settings if each.name in first.applicable and not isinstance(each, Number)]
+    free = [each for each in lab.settings if each.name in first.applicable and each.name not in opening]
+    switches = [each for each in free if not isinstance(each, Number)]
     starts = [opening, *(opening | {each.name: end} for each in switches for end in _ends(each, first.values))]
     waiting = list(lab.settings)
     for start in starts:

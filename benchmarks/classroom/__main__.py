@@ -14,21 +14,10 @@ from benchmarks.classroom.runs import (
     spell,
 )
 from benchmarks.classroom.students import HABITS
-from benchmarks.table import Row
+from benchmarks.table import print_rows, print_table
 from services.process import worker_count
 
 STEP = 25
-
-
-def print_table(*lines: tuple[object, ...]) -> None:
-    for cells in (lines[0], ("---",) * len(lines[0]), *lines[1:]):
-        print(f"| {' | '.join(map(str, cells))} |")
-    print(flush=True)
-
-
-def print_rows(*rows: Row) -> None:
-    cells = [(*tuple(vars(row).values())[:5], "yes" if row.met else "**no**") for row in rows]
-    print_table(("Work", "Baseline", "Glassbox", "Result", "Target", "Met"), *cells)
 
 
 def print_labs(lecture: Lecture, baseline: Record) -> None:
@@ -42,8 +31,10 @@ def print_labs(lecture: Lecture, baseline: Record) -> None:
     print(f"{lecture.students} students, {lecture.seconds:g} s, {cores}. Waits are median / 95th percentile.\n")
     print_table(
         ("Lab", "Requests a second", "Slider", "Job", "Whole film", "Frames a second of a drag", "Errors"),
-        *(line(path, record) for path, record in lecture.labs.items()),
-        (f"Plain Dash, {BASELINE_STUDENTS} students", "", spell(baseline.waits["slider"]), "–", "–", "–", 0),
+        [
+            *(line(path, record) for path, record in lecture.labs.items()),
+            (f"Plain Dash, {BASELINE_STUDENTS} students", "", spell(baseline.waits["slider"]), "–", "–", "–", 0),
+        ],
     )
     for path, record in lecture.labs.items():
         for error, count in record.errors.most_common(3):
@@ -84,14 +75,14 @@ def main() -> None:
     if arguments.students < len(paths) or seconds < 4:
         parser.error("it takes at least four seconds, and a student for each lab")
     if arguments.what == "heavy":
-        return print_rows(run_heavy_jobs(seconds))
+        return print_rows([run_heavy_jobs(seconds)])
     baseline = run_baseline(min(seconds, 120))
     if arguments.what == "largest":
         print(f"Plain Dash, {BASELINE_STUDENTS} students: {spell(baseline.waits['slider'])}", flush=True)
         return print(f"The largest class held: {find_largest(arguments.students, seconds, paths, baseline)}")
     lecture = run_class(arguments.students, seconds, paths)
     print_labs(lecture, baseline)
-    return print_rows(*class_rows(lecture, baseline))
+    return print_rows(class_rows(lecture, baseline))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from services.settings import resolve
 _PLACES = count()  # never the same twice, so that no tab finds another's fit in the cache
 
 
-def editable_tabs() -> list[tuple[Lab, str]]:
+def _editable_tabs() -> list[tuple[Lab, str]]:
     return [
         (lab, tab.key)
         for lab in all_labs()
@@ -26,7 +26,7 @@ def editable_tabs() -> list[tuple[Lab, str]]:
     ]
 
 
-def drag(lab: Lab, tab: str, n: int) -> tuple[float, float, bool]:
+def _drag(lab: Lab, tab: str, n: int) -> tuple[float, float, bool]:
     """Median seconds for the plain page and for the lab, and whether the lab left some of its work to a job."""
     plain, ours, put_off = [], [], False
     for place in islice(_PLACES, ROUNDS):
@@ -45,6 +45,6 @@ def drag(lab: Lab, tab: str, n: int) -> tuple[float, float, bool]:
 
 
 def rows() -> Iterator[Row]:
-    for lab, tab in editable_tabs():
-        plain, ours, put_off = drag(lab, tab, 300)
+    for lab, tab in _editable_tabs():
+        plain, ours, put_off = _drag(lab, tab, 300)
         yield faster(f"Dragging one of 300 points: {lab.path}, {tab}{' (part is a job)' * put_off}", plain, ours, 1)
