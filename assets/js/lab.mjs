@@ -1,12 +1,11 @@
 // One open lab: holds its settings, and connects the controls, the live loop, the panels and the address.
 import { Activities } from "./activities.mjs";
-import { WIDGETS } from "./controls.mjs";
-import { appPath, beforePaint, clamp, setAttribute, setShown, setText, writeNow } from "./dom.mjs";
+import { ControlPanel } from "./control-panel.mjs";
+import { appPath, beforePaint, clamp, setAttribute, writeNow } from "./dom.mjs";
 import { LessonBar } from "./lessons.mjs";
 import { Loop } from "./loop.mjs";
 import { Panels } from "./panels.mjs";
 import { Pin } from "./pin.mjs";
-import { Player } from "./player.mjs";
 import { hasWebgl } from "./plotly.mjs";
 import { Status } from "./status.mjs";
 import { forgetTheme } from "./theme.mjs";
@@ -44,8 +43,6 @@ export class Lab {
     this.settings = Object.fromEntries(this.spec.settings.map((setting) => [setting.name, setting]));
     this.visitor = crypto.getRandomValues(new Uint32Array(3)).join("-");
     this.places = Object.fromEntries([...root.querySelectorAll("[data-place]")].map((place) => [place.dataset.place, place]));
-    this.setters = root.querySelectorAll("[data-sets]");
-    this.groups = root.querySelectorAll(".controls details");
     this.status = new Status(root, this.spec);
     this.panels = new Panels(this, () => root.dataset.frame++);
     this.loop = new Loop(this.spec.live, {
@@ -53,8 +50,8 @@ export class Lab {
       onReply: (reply, current) => this.#receive(reply, current),
       onFailure: (hopeless, status) => this.#fail(hopeless, status),
     });
-    this.controls = [...root.querySelectorAll("[data-control]")].map((host) => this.#control(host));
-    this.players = this.controls.map(({ widget }) => widget).filter((widget) => widget instanceof Player);
+    this.controls = new ControlPanel(this);
+    this.players = this.controls.players;
     this.banners = root.querySelector(".banners");
     this.pin = new Pin(this);
     this.activities = new Activities(this);
@@ -73,7 +70,7 @@ export class Lab {
     this.opening = Object.fromEntries(named.filter((entry) => !forPage(entry)));
     this.embedded = ["1", "true"].includes(this.page.embed);
     document.documentElement.classList.toggle("embedded", this.embedded);
-    if (this.embedded) for (const group of this.groups) group.open = true;
+    if (this.embedded) this.controls.unfold();
     this.open(this.opening);
     this.lessonBar.follow();
   }
@@ -181,7 +178,8 @@ export class Lab {
       this.#framed = false;
     }
     if (!reply.view && this.#shownTab !== reply.values.tab) this.#blank();
-    this.#showControls(reply, current);
+    this.controls.show(reply, { current, dragged: this.#moving && this.pointerDown });
+    this.status.showTab(reply.values.tab);
     const drawn = this.#draw(reply);
     if (reply.job) this.status.showState("busy", { message: `${reply.job.title}…`, share: reply.job.share, button: "Cancel" });
     else if (reply.putOff && this.#moving) this.status.showState("busy", { message: "Release to compute" });
@@ -227,24 +225,6 @@ export class Lab {
     this.status.showView(null);
   }
 
-  #showControls({ controls, values, view }, current) {
-    // `show` hides controls, and never a result.
-    const chosen = (name) => this.page.show?.split(",").some((each) => each.trim() === name) ?? true;
-    setShown(this.root.querySelector(".tabs"), this.settings.tab.choices.length > 1 && chosen("tab"));
-    setShown(this.root.querySelector("[data-action=resample]"), controls.applicable.includes("seed") && !this.lessonBar.lesson?.homework);
-    for (const { name, host, widget } of this.controls) {
-      setShown(host, controls.applicable.includes(name) && chosen(name));
-      if (controls.options[name]) widget.offer(controls.options[name]);
-      if (view && widget instanceof Player && controls.applicable.includes(name)) widget.limit(view.lastStep);
-      if (current && !widget.playing && !(this.#moving && this.pointerDown && host.contains(document.activeElement))) widget.show(values[name]);
-      if (view) widget.mark?.(view.marks[name]);
-    }
-    for (const group of this.groups) setShown(group, group.querySelector(".control:not([hidden])"));
-    const shown = { ...values, view: values.view === "3d" && hasWebgl() ? "3d" : "2d" };
-    for (const button of this.setters) setAttribute(button, "aria-pressed", shown[button.dataset.sets] === button.dataset.value);
-    this.status.showTab(values.tab);
-  }
-
   // The student has stopped: bring the slower parts of the page up to date.
   async #settle() {
     const { reply } = this;
@@ -257,6 +237,7 @@ export class Lab {
     await this.panels.flush();
     if (revision !== this.#revision) return;
     this.status.showLesson();
+    this.status.fitCaption();
     for (const { content } of this.panels.all.values()) content.describeInWords?.(reply.view?.sentence ?? "");
     if (reply.serverFault) this.status.showState("error", { message: "Not computed", button: "Try again" });
     else if (this.#cancelled) this.status.showState("ready", { message: "Cancelled: this picture is unfinished", button: "Start again" });
@@ -291,38 +272,17 @@ export class Lab {
 
   // Wiring
 
-  #control(host) {
-    const spec = this.settings[host.dataset.control];
-    const write = (value, how) => this.change({ [spec.name]: value }, how);
-    const widget = spec.player ? new Player(host, spec, this) : WIDGETS[spec.kind](host, spec, write);
-    for (const input of host.querySelectorAll("input, select, textarea, [role=group]")) input.setAttribute("aria-description", host.dataset.help);
-    return { name: spec.name, host, widget };
-  }
-
   #listen() {
     const options = { capture: true, signal: this.#listening.signal };
     addEventListener("pointerdown", () => (this.pointerDown = true), options);
     for (const type of ["pointerup", "pointercancel"]) {
       addEventListener(type, () => ((this.pointerDown = false), (this.#moving || this.#framed) && !this.players.some((player) => player.playing) && this.#rest()), options);
     }
-    for (const type of ["pointerover", "focusin"]) {
-      this.root.querySelector(".controls").addEventListener(type, ({ target }) => {
-        setText(this.root.querySelector(".hint"), target.closest("[data-help]")?.dataset.help ?? "");
-      });
-    }
-    this.root.addEventListener("focusin", ({ target }) => target.type === "range" && (this.lastSlider = target));
-    this.root.addEventListener("click", ({ target }) => {
-      const { sets, value, preset } = target.closest("button")?.dataset ?? {};
-      if (sets) this.change({ [sets]: value });
-      if (preset) {
-        this.open(JSON.parse(preset));
-        scrollTo({ top: 0 });
-      }
-    });
   }
 
   restyle() {
     forgetTheme();
+    this.status.fitCaption();
     this.panels.restyle();
   }
 

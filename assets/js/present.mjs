@@ -22,7 +22,7 @@ function step(lab, by) {
   const player = lab.players.find(({ host }) => !host.hidden);
   if (player) return player.step(by);
   const sliders = [...lab.root.querySelectorAll(".controls [type=range]")].filter((slider) => slider.offsetParent);
-  const slider = sliders.includes(lab.lastSlider) ? lab.lastSlider : sliders[0];
+  const slider = sliders.find((each) => each === lab.controls.lastSlider) ?? sliders[0];
   if (!slider) return;
   slider.stepUp(by * Math.max(Math.round(slider.max / 30), 1));
   slider.dispatchEvent(new Event("input"));

@@ -24,7 +24,7 @@ export function share(lab) {
   const code = element("div", { class: "qr" });
   qrCode(link, code);
   const snippet = element("textarea", { rows: 3 });
-  const offered = lab.controls.filter(({ name }) => lab.reply?.controls.applicable.includes(name));
+  const offered = lab.controls.all.filter(({ name }) => lab.reply?.controls.applicable.includes(name));
   const choices = offered.map(({ name, host }) => {
     const box = element("input", { type: "checkbox", class: "form-check-input", value: name });
     box.checked = !host.closest("details");

@@ -1,5 +1,5 @@
 // Everything on a lab's page that is words and numbers: readouts, the sentence, notices, the wait, the lesson.
-import { clamp, element, fillSlots, setAttribute, setHtml, setShown, setText } from "./dom.mjs";
+import { element, fillSlots, setAttribute, setHtml, setShown, setText } from "./dom.mjs";
 
 const NOTICEABLE_MS = 400;
 
@@ -10,7 +10,7 @@ export class Status {
 
   constructor(root, spec) {
     Object.assign(this, { root, spec });
-    for (const name of ["readouts", "sentence", "notices", "problem", "waiting", "equation", "lesson", "views"]) {
+    for (const name of ["readouts", "caption", "sentence", "notices", "problem", "waiting", "equation", "lesson", "views"]) {
       this[name] = root.querySelector(`.${name}`);
     }
     this.sections = root.querySelectorAll("[data-tab]");
@@ -54,11 +54,14 @@ export class Status {
     for (const text of [this.equation, this.lesson]) fillSlots(text, this.#slots[1]);
   }
 
+  // Only at rest, since the picture gives up the room, and must hold still under a moving slider.
+  fitCaption() {
+    const needed = this.sentence.offsetHeight + this.notices.offsetHeight;
+    this.caption.style.setProperty("--needed", `${needed}px`);
+  }
+
   showNotices(notices, problem) {
-    if (notices.join() !== this.shownNotices) {
-      this.notices.replaceChildren(...notices.map((notice) => element("p", {}, notice)));
-      this.notices.parentElement.style.setProperty("--more-notices", clamp(notices.length - 1, 0, 2));
-    }
+    if (notices.join() !== this.shownNotices) this.notices.replaceChildren(...notices.map((notice) => element("p", {}, notice)));
     this.shownNotices = notices.join();
     setText(this.problem, problem);
     setShown(this.problem, problem);

@@ -252,3 +252,11 @@ def test_sliders_and_figures_have_words(page):
     assert (slider.accessible_name, slider.get_attribute("aria-valuetext")) == ("Penalty C", "250")
     summary = page.find("[data-panel=main] canvas").accessible_name
     assert "Bill length (mm)" in summary and f"Support vector: {page.readouts()['n_support']} marked" in summary
+
+
+def test_notices_leave_the_whole_sentence_in_view_while_presenting(page):
+    page.open("/svm/surface?data=penguins&scale=none&gamma=100&C=many&colour=red").click("[data-action=present]")
+    caption = "document.querySelector('.caption')"
+    assert page.js(f"{caption}.querySelectorAll('.notices p').length") == 3
+    page.until(f"{caption}.scrollHeight <= {caption}.clientHeight + 1")
+    page.click("[data-action=present]")
