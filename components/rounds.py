@@ -9,16 +9,20 @@ import numpy as np
 
 from components.colors import INK, PAPER, TEST_COLOR, TRAIN_COLOR, VALIDATION_COLOR, faded
 from components.figures import Axis, Click, Figure
-from components.layers import Boxes, Layer, Lines, Points, Rule
+from components.layers import Boxes, Labels, Layer, Lines, Points, Rule
 from models.arrays import Floats
 from models.dataset import SPLIT_NAMES, Dataset
 from models.errors import CannotFit
 from models.progress import Steps
 from services.stages import NothingYet, job
+from services.view import show
 
 # Seconds, by the models' cost formulas
 LIVE, HEAD_START, BUDGET = 0.06, 0.04, 15
 PART_COLORS = (TRAIN_COLOR, VALIDATION_COLOR, TEST_COLOR)
+_LARGEST = 1e37  # of what is drawn, so that a diverged fit still goes into single precision
+
+Curve = Lines | Points
 
 
 class Staged(Protocol):
@@ -93,23 +97,35 @@ def rounds_axis(last: int, title: str = "Round") -> Axis:
     return Axis(title, (1, last), log=True, ticks=ticks)
 
 
-def curve(values: Floats, color: str, name: str, **style: Any) -> Layer:
+def curve(values: Floats, color: str, name: str, **style: Any) -> Curve:
     """`values` starts at round 1."""
-    x, y = np.arange(1, len(values) + 1, dtype=np.float32), np.clip(values, -1e37, 1e37).astype(np.float32)
+    x, y = np.arange(1, len(values) + 1, dtype=np.float32), np.clip(values, -_LARGEST, _LARGEST).astype(np.float32)
     return Lines(x, y, color, name=name, **style) if len(y) > 1 else Points(x, y, color, name=name, size=14)
 
 
-def part_curves(errors: Floats, width: float = 2) -> list[Layer]:
+def part_curves(errors: Floats, width: float = 2) -> list[Curve]:
     """A curve for each of the train, validation and test rows that exist."""
     parts = zip(errors, PART_COLORS, SPLIT_NAMES, strict=True)
     return [curve(row, color, name.capitalize(), width=width) for row, color, name in parts if not np.isnan(row[0])]
 
 
 def rounds_figure(
-    title: str, y: Axis, at: Played[Any], curves: Sequence[Layer], marks: Sequence[Layer] = (), **more: Any
+    title: str, y: Axis, at: Played[Any], curves: Sequence[Curve], marks: Sequence[Layer] = (), **more: Any
 ) -> Figure:
     """The rounds to come are veiled, so that the curves are sent once for a whole film. A click goes to that round."""
     low, high = y.range or (0, 1)
     veil = Boxes(at.round, low, at.planned, high, faded(PAPER, 0.7))
-    layers = [*curves, veil, Rule(x=at.round, color=INK, width=1, dash="solid"), *marks]
+    now = Rule(x=at.round, color=INK, width=1, dash="solid")
+    layers = [*curves, veil, now, *marks, *_above_axis(curves, at.round, high)]
     return Figure(title, rounds_axis(at.planned), y, layers, click=Click(x="rounds"), **more)
+
+
+def _above_axis(curves: Sequence[Curve], round_number: int, top: float) -> list[Layer]:
+    """The axis holds still, so a curve that has left it is named at the edge, with its value in this round."""
+    labels: list[Layer] = []
+    for each in curves:
+        if (value := float(np.asarray(each.y)[round_number - 1])) > top:
+            text = f"{each.name} {show(value) if value < _LARGEST / 2 else 'is off the scale'} ↑"
+            shift = (-4, -10 - 15 * len(labels))
+            labels.append(Labels([round_number], [top], [text], each.color, align="right", shift=shift, bold=True))
+    return labels

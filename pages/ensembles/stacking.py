@@ -252,7 +252,7 @@ QUESTIONS = [
     )
 ]
 
-LAB = register(
+register(
     Lab(
         "/ensembles/stacking",
         title="Stacking",

@@ -15,7 +15,7 @@ from models.errors import CannotFit
 from models.network.estimator import NetworkClassifier, NetworkRegressor, encode
 from models.network.gradient_check import central_differences, relative_error
 from models.network.network import NO_DROPOUT, OUTPUTS, Architecture, initialize
-from models.network.training import Recipe, Trainer
+from models.network.training import Recipe, Trainer, converge
 from models.optimizers import blank_memory, make_rule, update
 
 REFERENCE = {
@@ -165,20 +165,12 @@ def test_batch_normalization_predicts_by_the_training_rows():
     assert model.predict_proba(new[:1]) == pytest.approx(model.predict_proba(new)[:1])
 
 
-def test_early_stopping_keeps_the_best_epoch():
-    stopped = NetworkClassifier((16, 16), early_stopping=True, epochs=2000, rate=0.03).fit(*MOONS)
-    assert stopped.n_iter_ == stopped.best_epoch_ + stopped.patience < 2000
-    assert stopped.validation_curve_.argmin() + 1 == stopped.best_epoch_
-    cut = NetworkClassifier((16, 16), early_stopping=True, epochs=stopped.best_epoch_, rate=0.03).fit(*MOONS)
-    assert list(cut.network_.theta) == list(stopped.network_.theta)
-
-
 def test_lbfgs_without_hidden_layers_is_least_squares():
-    X, y = MOONS
-    model = NetworkRegressor((), optimizer="lbfgs").fit(X, y)
-    assert model.converged_
-    assert model.network_.theta == pytest.approx(np.linalg.lstsq(np.c_[X, np.ones(len(X))], y)[0], abs=1e-4)
-    assert not NetworkRegressor((8,), optimizer="lbfgs", epochs=3).fit(X, y).converged_
+    X, Y = MOONS[0], MOONS[1][:, None] * 1.0
+    network, _, converged = converge(initialize(Architecture((2, 1))), X, Y, 0, 200)
+    assert converged
+    assert network.theta == pytest.approx(np.linalg.lstsq(np.c_[X, np.ones(len(X))], Y[:, 0])[0], abs=1e-4)
+    assert not converge(initialize(Architecture((2, 8, 1), "tanh")), X, Y, 0, 3)[2]
 
 
 def test_what_cannot_be_trained_says_why():

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from models.activations import ACTIVATIONS
 from models.optimizers import OPTIMIZERS
-from pages.networks.playground import LAB
 from pages.networks.playground.activities import DEEP, OVERFITTED, REMEDIES
+from services.lab import find_lab
 from services.wire import encode
 
-PATH = LAB.path
+PATH = "/networks/playground"
+LAB = find_lab(PATH)
 PRESETS = {preset.title: {"tab": tab.key, **preset.settings} for tab in LAB.tabs for preset in tab.presets}
 
 

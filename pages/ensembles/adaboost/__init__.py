@@ -37,7 +37,7 @@ SETTINGS = [
     *rules.SETTINGS,
 ]
 
-LAB = register(
+register(
     Lab(
         "/ensembles/adaboost",
         title="AdaBoost",

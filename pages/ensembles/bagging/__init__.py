@@ -9,7 +9,7 @@ from pages.ensembles.bagging import common, decomposition, gain, identity, sampl
 from services.lab import Lab, register
 from services.settings import Player
 
-LAB = register(
+register(
     Lab(
         "/ensembles/bagging",
         title="Bagging",

@@ -131,7 +131,7 @@ SETTINGS = [
     ),
 ]
 
-LAB = register(
+register(
     Lab(
         "/ensembles/boosting",
         title="Gradient boosting",

@@ -11,7 +11,7 @@ from services.settings import Choice, Integer, Player
 
 _OPENING_TABLES = {"surface": "penguins", "features": "letters", "importance": "nmes1988"}
 
-LAB = register(
+register(
     Lab(
         "/ensembles/forest",
         title="Random forest",

@@ -6,7 +6,7 @@ from components.data_settings import data_settings
 from pages.ensembles.trees import growth, threshold
 from services.lab import Lab, register
 
-LAB = register(
+register(
     Lab(
         "/ensembles/trees",
         title="Decision trees",

@@ -10,7 +10,7 @@ _SEED = Integer(
     "seed", "Seed", 0, 0, 9999, help="Other random weights and inputs.", tabs=("depth", "dead"), group="Network"
 )
 
-LAB = register(
+register(
     Lab(
         "/networks/activations",
         title="Activations",

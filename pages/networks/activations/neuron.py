@@ -100,7 +100,7 @@ def _gallery(chosen: str, leak: float) -> Figure:
         ]
     keys = [Lines([], [], _VALUE, name="f(z)"), Lines([], [], _SLOPE, name="f′(z)")]
     hidden = Axis("", (0, 3), hidden=True)
-    return Figure("All nine, for z from −3 to 3", hidden, hidden, [*layers, *keys])
+    return Figure("All nine, for z from −3 to 3", hidden, hidden, [*layers, *keys], weight=1.6)
 
 
 def _sentence(s: Values, z: float, output: float, slope: float) -> str:

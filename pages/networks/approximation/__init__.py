@@ -9,7 +9,7 @@ from services.settings import Integer
 
 EXPERIMENTS = (width, decay, reach)
 
-LAB = register(
+register(
     Lab(
         "/networks/approximation",
         title="Approximation",

@@ -7,7 +7,7 @@ from pages.networks.backprop import check, walk, walk_settings
 from pages.networks.backprop.common import ACTIVATION, OUTPUT
 from services.lab import Lab, register
 
-LAB = register(
+register(
     Lab(
         "/networks/backprop",
         title="Backpropagation",

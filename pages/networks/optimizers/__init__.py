@@ -5,7 +5,7 @@ from pathlib import Path
 from pages.networks.optimizers import course, race, stability
 from services.lab import Lab, register
 
-LAB = register(
+register(
     Lab(
         "/networks/optimizers",
         title="Optimizer race",

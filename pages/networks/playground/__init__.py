@@ -118,7 +118,7 @@ def regression(s: Values) -> View:
     )
 
 
-LAB = register(
+register(
     Lab(
         "/networks/playground",
         title="Playground",
