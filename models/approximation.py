@@ -12,10 +12,11 @@ from models.forest import Forest, ForestSpec, grow_forest
 from models.metrics import rmse
 from models.network.network import Architecture, Network, initialize
 from models.network.training import Recipe, Trainer, converge
-from models.progress import Progress, Steps, finish
+from models.progress import Progress, Steps, finish, part_of
 from models.scaling import Scaler, fit_scaler
 
 MOST_UNITS = 200
+EPOCHS_A_STEP = 25
 RIVAL_ITERATIONS = 150  # of L-BFGS
 WIDTHS = (1, 2, 3, 5, 8, 12, 20, 30, 50, 80, 125, 200)
 RANK_CUTOFF = 1e-9  # weaker directions of the units' outputs are left out: rounding would decide their weights
@@ -77,21 +78,23 @@ class Trained:
         return self.network.predict(self.scale(x[:, None]))[:, 0]
 
 
-def descend(x: Floats, y: Floats, count: int, how: Descent) -> Trained:
+def descend(x: Floats, y: Floats, count: int, how: Descent) -> Steps[Trained]:
     """Every weight of a 1-count-1 tanh network, trained by Adam."""
     scale, start = fit_scaler(x[:, None]), initialize(Architecture((1, count, 1), "tanh"), how.seed)
     if how.spread:
         units = random_units(count, how.seed)
         start.weights[0][:, 0], start.biases[0][:] = units.w * scale.scale, units.b + units.w * scale.offset
     trainer = Trainer(start, scale(x[:, None]), y[:, None], Recipe("adam", how.rate, seed=how.seed))
-    trainer.run(how.epochs)  # Adam's steps are about the rate at most, so it cannot run away
+    for done in range(0, how.epochs, EPOCHS_A_STEP):
+        trainer.run(min(EPOCHS_A_STEP, how.epochs - done))  # Adam's steps are bounded, so it cannot run away
+        yield Progress(trainer.epochs / how.epochs)
     return Trained(trainer.network(), scale)
 
 
 def descended_errors(x: Floats, y: Floats, how: Descent) -> Steps[Floats]:
     errors = np.full(len(WIDTHS), math.nan)
     for index, count in enumerate(WIDTHS):
-        errors[index] = rmse(y, descend(x, y, count, how)(x))
+        errors[index] = rmse(y, finish(descend(x, y, count, how))(x))
         yield Progress(sum(WIDTHS[: index + 1]) / sum(WIDTHS), errors.copy)
     return errors
 
@@ -141,11 +144,13 @@ class Rivals:
         return by_network | {"forest": self.forest.predict(x[:, None])}
 
 
-def fit_rivals(x: Floats, y: Floats, count: int, seed: int) -> Rivals:
+def fit_rivals(x: Floats, y: Floats, count: int, seed: int) -> Steps[Rivals]:
     scale, target = fit_scaler(x[:, None]), fit_scaler(y[:, None])
     networks = {}
     for name in ("tanh", "relu"):
         start = initialize(Architecture((1, count, 1), name), seed)
         network, _, _ = converge(start, scale(x[:, None]), target(y[:, None]), 0, RIVAL_ITERATIONS)
         networks[name] = Trained(network, scale)
-    return Rivals(networks, target, finish(grow_forest(Rows(x[:, None], y), 0, ForestSpec(trees=50, seed=seed))))
+        yield Progress(len(networks) / 3)
+    forest = yield from part_of(grow_forest(Rows(x[:, None], y), 0, ForestSpec(trees=50, seed=seed)), 2 / 3, 1)
+    return Rivals(networks, target, forest)

@@ -162,7 +162,7 @@ def _accuracies(data: Dataset, loss: Loss, scores: Floats) -> Floats:
 
 def batch_size(round_seconds: float) -> int:
     """Quick rounds are scored together, since scoring each by itself would take as long as growing its tree."""
-    return int(np.clip(0.2 / round_seconds, 1, 25))
+    return int(np.clip(0.005 / round_seconds, 1, 25))
 
 
 def boost(data: Dataset, spec: BoostSpec, rounds: int) -> Steps[Boosted]:

@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numba import float64
 
 from models.arrays import Floats, Ints
 from models.compiled import MATRIX, VECTOR, compiled
 from models.loss_surfaces import SURFACE, Surface, loss_and_gradient
 from models.optimizers import MOMENTUM, RULE, Rule, update
+from models.progress import Progress, Steps
 
 Point = tuple[float, float]
 
@@ -82,19 +84,22 @@ class StabilityMap:
     final_loss: Floats
 
 
-def map_stability(surface: Surface, start: Point, etas: Floats, betas: Floats, steps: int) -> StabilityMap:
-    fate, final_loss = _map(surface, np.array(start, dtype=float), etas.copy(), betas.copy(), np.zeros((steps, 2)))
+def map_stability(surface: Surface, start: Point, etas: Floats, betas: Floats, steps: int) -> Steps[StabilityMap]:
+    fate, final_loss = np.empty((betas.size, etas.size), int), np.empty((betas.size, etas.size))
+    origin, no_noise = np.array(start, dtype=float), np.zeros((steps, 2))
+    for row, beta in enumerate(betas):
+        fate[row], final_loss[row] = _at_each_rate(surface, origin, etas.copy(), beta, no_noise)
+        yield Progress((row + 1) / betas.size)
     return StabilityMap(fate, final_loss)
 
 
-@compiled(SURFACE, VECTOR, VECTOR, VECTOR, MATRIX)
-def _map(surface: Surface, start: Floats, etas: Floats, betas: Floats, jitter: Floats) -> tuple[Ints, Floats]:
-    fate, final_loss = np.empty((betas.size, etas.size), np.int64), np.empty((betas.size, etas.size))
+@compiled(SURFACE, VECTOR, VECTOR, float64, MATRIX)
+def _at_each_rate(surface: Surface, start: Floats, etas: Floats, beta: float, jitter: Floats) -> tuple[Ints, Floats]:
+    fate, final_loss = np.empty(etas.size, np.int64), np.empty(etas.size)
     record = np.empty((len(jitter) + 1, 5))
-    for row in range(betas.size):
-        for column in range(etas.size):
-            _walk(surface, Rule(MOMENTUM, etas[column], betas[row], 0.0, 0.0), start, jitter, record)
-            fate[row, column], final_loss[row, column] = _fate(surface, record), record[-1, 2]
+    for column in range(etas.size):
+        _walk(surface, Rule(MOMENTUM, etas[column], beta, 0.0, 0.0), start, jitter, record)
+        fate[column], final_loss[column] = _fate(surface, record), record[-1, 2]
     return fate, final_loss
 
 

@@ -54,7 +54,10 @@ def grow_on_plane(data: Dataset, grid: Grid, spec: ForestSpec, vote: bool) -> St
     forest = yield from part_of(grow_forest(data.train, len(data.classes), spec), 0, 0.8)
     forest = forest.voting() if vote else forest
     train, test = (staged_errors(forest, rows) for rows in (data.train, data.test))
-    return PlaneForest(forest, StagedSurface.of(forest.trees, grid), out_of_bag(forest), train, test)
+    yield Progress(0.85)
+    bag = out_of_bag(forest)
+    yield Progress(0.9)
+    return PlaneForest(forest, StagedSurface.of(forest.trees, grid), bag, train, test)
 
 
 @dataclass(frozen=True)

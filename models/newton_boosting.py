@@ -8,7 +8,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from models.arrays import Floats
 from models.boosting import Curves, loss_for, mean_losses, outputs, prepared_width
 from models.dataset import Dataset
+from models.progress import Progress, Steps
 from models.scaling import fit_scaler
+
+FITTING = 0.7  # its share of the work: the library fits all the rounds in one call
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def newton_loss(data: Dataset) -> str:
     return "logistic" if data.classes else "squared"
 
 
-def newton_boost(data: Dataset, spec: NewtonSpec, rounds: int, probes: Floats) -> NewtonBoosted:
+def newton_boost(data: Dataset, spec: NewtonSpec, rounds: int, probes: Floats) -> Steps[NewtonBoosted]:
     """The trees have the limits of the plain ones, so that only the bins and the penalty differ."""
     loss = loss_for(data, newton_loss(data))
     prepare = fit_scaler(data.train.X, "none", data.categorical)
@@ -46,6 +49,7 @@ def newton_boost(data: Dataset, spec: NewtonSpec, rounds: int, probes: Floats) -
         scores = stage.reshape(len(stage), -1).T
         errors.append(mean_losses(data, loss, scores[None, :, :n]))
         probed.append(scores[0, n:].copy())
+        yield Progress(FITTING + (1 - FITTING) * len(probed) / rounds)
     return NewtonBoosted(np.hstack(errors), True, np.array(probed))
 
 

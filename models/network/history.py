@@ -20,6 +20,7 @@ from models.scaling import Scaler, fit_scaler
 
 BLOWN_UP = 1e6  # a training loss past this has diverged: an untrained network's is about 1
 BUDGET = 10e6  # in the units of `epoch_cost`
+STEP = 3000  # likewise: the training between two reports
 UNIT_COSTS = {"gelu": 0.022, "elu": 0.015, "gaussian": 0.009}  # these call the C library for one number at a time
 KEPT_NUMBERS = 150_000  # a run with no more parameters × epochs than this keeps θ for every epoch
 
@@ -111,7 +112,7 @@ def train(data: Dataset, plan: Plan) -> Steps[History]:
     epochs = min(plan.epochs, math.ceil(BUDGET / epoch_cost(data, plan)))
     keeps_path = epochs * start.theta.size <= KEPT_NUMBERS
     # Without the path, an epoch is reached by training on from the fork before it.
-    stride = math.ceil(10_000 / epoch_cost(data, plan) if keeps_path else epochs * start.theta.size / KEPT_NUMBERS)
+    stride = math.ceil(STEP / epoch_cost(data, plan) if keeps_path else epochs * start.theta.size / KEPT_NUMBERS)
 
     forks, paths = [trainer.fork()], [start.theta[None].copy()]
     scores = assess(start.architecture, paths[0], *parts)

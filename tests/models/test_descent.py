@@ -16,6 +16,7 @@ from models.descent import (
 )
 from models.loss_surfaces import LOWEST_POINTS, ROSENBROCK, Surface, bowl, evaluate, sharpest_curvature
 from models.optimizers import OPTIMIZERS, make_rule
+from models.progress import finish
 
 SURFACES = [bowl(20), bowl(7, 30), *(Surface(kind) for kind in range(1, 5))]
 points = st.tuples(st.floats(-5, 5), st.floats(-5, 5))
@@ -53,7 +54,7 @@ def test_sgd_on_a_bowl_follows_its_closed_form(kappa, share, start):
 @pytest.mark.parametrize("degrees", [0, 30])
 def test_the_map_agrees_with_the_roots_of_the_recurrence(degrees):
     etas, betas = np.geomspace(1e-4, 1, 40), np.linspace(0, 0.8, 9)
-    fate = map_stability(bowl(20, degrees), (-4, 4), etas, betas, 200).fate
+    fate = finish(map_stability(bowl(20, degrees), (-4, 4), etas, betas, 200)).fate
     roots = np.array([[largest_root(eta, beta, 20) for eta in etas] for beta in betas])
     unstable, smooth = etas > stability_limit(20, betas[:, None]), etas < overshoot_limit(20, betas[:, None])
     np.testing.assert_array_equal(unstable, roots > 1)
@@ -64,7 +65,7 @@ def test_the_map_agrees_with_the_roots_of_the_recurrence(degrees):
 
 @given(st.sampled_from(SURFACES), st.floats(1e-4, 2), st.floats(0, 0.99), points)
 def test_a_cell_of_the_map_is_the_run_that_a_click_shows(surface, eta, beta, start):
-    cell = map_stability(surface, start, np.array([eta]), np.array([beta]), 200)
+    cell = finish(map_stability(surface, start, np.array([eta]), np.array([beta]), 200))
     run = descend(surface, make_rule("momentum", eta, beta), start, 200)
     np.testing.assert_array_equal([cell.fate[0, 0], cell.final_loss[0, 0]], [run.fate, run.loss[-1]])
 

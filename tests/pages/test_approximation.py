@@ -7,6 +7,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from data.shapes import wave
 from models.approximation import Descent, decompose, descend, fit_rivals, random_units, solve, solved_errors
+from models.progress import finish
 from pages.networks.approximation.common import TRUTH, X
 
 PATH = "/networks/approximation"
@@ -25,7 +26,7 @@ def test_width_lowers_the_least_squares_error_without_end(seed):
 
 
 def test_descent_can_start_from_the_very_same_units():
-    trained = descend(X, TRUTH, 9, Descent(0, 0.01, True, 1))
+    trained = finish(descend(X, TRUTH, 9, Descent(0, 0.01, True, 1)))
     assert pytest.approx(random_units(9, 1)(X)) == trained.network.signals(trained.scale(X[:, None])).a[1:10].T
 
 
@@ -55,7 +56,7 @@ def test_the_scripts_print_every_error(view, settings, tmp_path, capsys):
 
 
 def test_time_helps_descent():
-    assert np.std(descend(X, TRUTH, 40, Descent(3000, 0.01, False, 0))(X) - TRUTH) < 0.03
+    assert np.std(finish(descend(X, TRUTH, 40, Descent(3000, 0.01, False, 0)))(X) - TRUTH) < 0.03
 
 
 @pytest.mark.parametrize("decay", [1e-7, 1e-3, 1])
@@ -79,7 +80,7 @@ def test_the_training_error_cannot_choose_the_decay(view, readouts, seed):
 
 def test_each_model_extrapolates_in_its_own_way():
     x = np.linspace(0, 100, 200)
-    far = fit_rivals(x, np.sqrt(x), 4, 0)(np.array([1000, 1500, 2000.0]))
+    far = finish(fit_rivals(x, np.sqrt(x), 4, 0))(np.array([1000, 1500, 2000.0]))
     assert np.ptp(far["tanh"]) < 0.01
     assert np.diff(far["relu"], 2) == pytest.approx(0, abs=1e-9) and np.ptp(far["relu"]) > 10
     assert np.ptp(far["forest"]) == 0 and far["forest"][0] <= 10
