@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import GradientBoostingRegressor
 
+from components.layers import Labels
 from components.rounds import affordable
 from models import boosting
 from models.errors import CannotFit
@@ -158,6 +159,16 @@ def test_a_fit_that_diverges_says_where_and_still_draws_the_model_that_it_scores
     field = shown.main.flat().layers[0]
     assert np.abs(model.scores(shown.data.X, 300)).max() > 1e39
     assert np.array_equal(field.classes.ravel(), model.predict(Grid(field.x_range, field.y_range).points()))
+
+
+def test_a_loss_that_has_left_the_axis_is_named_at_its_edge(view, readouts):
+    def named(**given):
+        figure = view(LAB, tab="plane", data="overlap", rate=1, **given).side["errors"]
+        return figure.y.range[1], [layer.text[0] for layer in figure.layers if isinstance(layer, Labels)]
+
+    (top, late), (_, early) = named(rounds=300), named(rounds=1)
+    loss = readouts(LAB, tab="plane", data="overlap", rate=1, rounds=300).validation_error
+    assert loss > top and f"Validation {loss:.3g} ↑" in late and not early
 
 
 def test_the_pitfall_links_to_the_opening_validation_minimum(readouts):

@@ -47,9 +47,10 @@ def table_rows(s: Values) -> Dataset:
     return load_rows(s, max_rows=min(s.rows, max(_MOST_CELLS // table_columns(s), 100)))
 
 
-def table_notices(data: Dataset) -> list[str]:
+def table_notices(data: Dataset, trees: int) -> list[str]:
     leak = "These rows are in time order. A row out of a bag has its neighbours inside, so out-of-bag scores flatter."
-    return [*data.notices, *[leak] * data.ordered]
+    cut = f"Trees are slow to grow on these data, so a forest has {trees} in place of {TREES}. Fewer rows get more."
+    return [*data.notices, *[leak] * data.ordered, *[cut] * (trees < TREES)]
 
 
 def error_format(data: Dataset) -> str:
