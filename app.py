@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from services.config import Config
-from services.process import prepare_process, worker_count
+from services.process import compile_apart, prepare_process, worker_count
 
 if TYPE_CHECKING:
     from dash import Dash
@@ -65,6 +65,8 @@ def worker(arguments: argparse.Namespace, config: Config) -> None:
 
 
 def warm(arguments: argparse.Namespace, config: Config) -> None:
+    prepare_process(config)
+    compile_apart()  # so that the server finds this done
     create_app(config)
     from services import warm
     from services.folders import is_writable

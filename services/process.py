@@ -1,8 +1,10 @@
 """Facts and settings of the running process: thread limits, core count, code version."""
 
 import os
+import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -29,6 +31,21 @@ def prepare_process(config: Config) -> None:
         folder = temporary_folder() / compiled
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     os.environ["NUMBA_CACHE_DIR"] = str(folder)
+
+
+def compile_apart() -> None:
+    """In a process that then ends: the compiler never gives its memory back, and every web worker would inherit it."""
+    from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+
+    # Numba compiles again when the sources, or any of these, change.
+    facts = ROOT, sys.version, version("numba"), get_host_cpu_name(), get_host_cpu_features().flatten()
+    digest = _digest(sorted(ROOT.glob("models/**/*.py")), str(facts))
+    finished = Path(os.environ["NUMBA_CACHE_DIR"], f"finished-{digest}")
+    if not finished.exists():
+        print("Compiling the inner loops, once for this release…", file=sys.stderr, flush=True)
+        subprocess.run([sys.executable, "-c", "import pages; pages.load_labs()"], cwd=ROOT, check=True)
+        with suppress(OSError):
+            finished.touch()
 
 
 def worker_count(configured: int | None) -> int:

@@ -5,24 +5,22 @@ Nothing here imports NumPy or the app before `build` is called, which on macOS i
 
 import ctypes
 import gc
-import os
 import platform
 import signal
 import socket
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from flask import Flask
 
-from services.config import ROOT, Config
-from services.process import worker_count
+from services.config import Config
+from services.process import compile_apart, worker_count
 
 PLATFORM: str = sys.platform
-THREADS = 24  # most of them only wait, for a slow download or upload
+THREADS = 256  # they mostly wait: a whole class for one result, perhaps, and a slider then needs one more
+CONNECTIONS = 2000  # of one web worker: a browser keeps up to six open
 _M_ARENA_MAX = -8  # of malloc.h
 
 
@@ -34,7 +32,7 @@ def serve(build: Callable[[], Flask], host: str, port: int, config: Config) -> N
         sys.exit(f"Glassbox cannot listen on {address}. Choose another --port or --host. {error}")
 
     _use_one_heap()
-    _compile_apart()
+    compile_apart()
 
     def load() -> Flask:
         server = build()
@@ -63,11 +61,14 @@ def _use_one_heap() -> None:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
-def _compile_apart() -> None:
-    """In a process that then ends: the compiler never gives its memory back, and every web worker would inherit it."""
-    if not any(Path(os.environ["NUMBA_CACHE_DIR"]).rglob("*.nbi")):
-        print("Compiling the inner loops, once for this release…", flush=True)
-        subprocess.run([sys.executable, "-c", "import pages; pages.load_labs()"], cwd=ROOT, check=True)
+def _make_room_for_connections() -> int:
+    """How many may be open. A process usually starts with 1,024 files, and a web worker that runs out of them dies."""
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = max(soft, min(hard, 2 * CONNECTIONS))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    return min(files // 2, CONNECTIONS)
 
 
 def _start_pool() -> None:
@@ -107,7 +108,7 @@ def _serve_with_gunicorn(load: Callable[[], Flask], address: str, announce: Call
         "workers": workers,
         "worker_class": "gthread",
         "threads": THREADS,
-        "worker_connections": 2000,
+        "worker_connections": _make_room_for_connections(),
         "preload_app": shared,
         "timeout": 60 if shared else 600,  # a first load compiles
         "keepalive": 75,

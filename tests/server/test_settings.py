@@ -4,7 +4,9 @@ import importlib
 import pkgutil
 import re
 import socket
+import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -115,6 +117,28 @@ def test_no_loop_is_left_for_a_student_to_compile():
                 if is_open and not dispatcher.targetoptions.get("no_cpython_wrapper"):
                     lazy.append(f"{module.name}.{name}")
     assert found and lazy == []
+
+
+def test_the_loops_are_compiled_apart_until_that_has_finished_for_these_files_in_this_folder(monkeypatch, tmp_path):
+    def install(folder, text):
+        (folder / "models").mkdir(parents=True, exist_ok=True)
+        (folder / "models/loop.py").write_text(text)
+        (folder / "pages.py").write_text("def load_labs():\n    open('ran', 'w').close()\n    import models.loop")
+        monkeypatch.setattr(process, "ROOT", folder)
+
+    def compiles():
+        (process.ROOT / "ran").unlink(missing_ok=True)
+        with suppress(subprocess.CalledProcessError):
+            process.compile_apart()
+        return (process.ROOT / "ran").exists()
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    (tmp_path / "one loop.nbi").touch()
+    install(tmp_path / "here", "raise SystemExit('interrupted')")
+    assert [compiles(), compiles()] == [True, True]
+    for folder, text in [("here", "a = 1"), ("here", "a = 22"), ("there", "a = 22")]:
+        install(tmp_path / folder, text)
+        assert [compiles(), compiles()] == [True, False]
 
 
 def test_a_taken_port_is_refused_in_one_line_before_anything_loads():
