@@ -17,6 +17,7 @@ from flask_caching.backends.base import BaseCache
 from services.config import Config
 from services.folders import BoundedFolder
 from services.outages import Breaker, Unavailable, connect_redis, seal, unseal
+from services.turnstile import standing_aside
 
 LEAVE_FREE = 64 << 20  # the end of the disk is for stored tables and jobs
 REDIS_SECONDS = 30 * 86_400  # with an expiry, Redis's volatile-lru policy may evict an entry
@@ -62,9 +63,11 @@ class BoundedDiskCache(BaseCache):
 class _Shared:
     """One shared cache. A folder that is full or read-only can still be read, so the two fail apart."""
 
-    def __init__(self, name: str, server: Flask, options: dict[str, Any]) -> None:
+    def __init__(
+        self, name: str, server: Flask, options: dict[str, Any], ping: Callable[[], Any] | None = None
+    ) -> None:
         self.cache = Cache(server, with_jinja2_ext=False, config=options).cache
-        self.reading, self.writing = Breaker(f"Reading {name}"), Breaker(f"Writing {name}")
+        self.reading, self.writing = Breaker(f"Reading {name}", ping=ping), Breaker(f"Writing {name}", ping=ping)
 
     def get(self, key: str) -> bytes | None:
         with suppress(Unavailable):
@@ -90,13 +93,14 @@ class Results:
         }
         self._shared = [_Shared("the cache folder", server, on_disk)]
         if config.redis_url:  # the folder still serves what the image was warmed with, and stands in during an outage
+            redis = connect_redis(config.redis_url.get_secret_value())
             in_redis = {
                 "CACHE_TYPE": "RedisCache",
-                "CACHE_REDIS_HOST": connect_redis(config.redis_url.get_secret_value()),
+                "CACHE_REDIS_HOST": redis,
                 "CACHE_KEY_PREFIX": "glassbox:cache:",
                 "CACHE_DEFAULT_TIMEOUT": REDIS_SECONDS,
             }
-            self._shared.insert(0, _Shared("the Redis cache", server, in_redis))
+            self._shared.insert(0, _Shared("the Redis cache", server, in_redis, redis.ping))
 
     def recall(self, key: str) -> Any:
         """From this process's memory, or None."""
@@ -126,10 +130,14 @@ class Results:
     def turn(self, key: str) -> Iterator[None]:
         """Waits while another process has the turn for this key, and so is computing its result."""
         shared, name, deadline = self._shared[0], f"{key}-turn", time.monotonic() + TURN_SECONDS
-        while not shared.change(lambda cache: cache.add(name, b"", TURN_SECONDS), otherwise=True):
-            if time.monotonic() > deadline:
-                break
-            time.sleep(0.005)
+
+        def take() -> bool:
+            return shared.change(lambda cache: cache.add(name, b"", TURN_SECONDS), otherwise=True)
+
+        if not take():
+            with standing_aside():
+                while not take() and time.monotonic() < deadline:
+                    time.sleep(0.005)
         try:
             yield
         finally:

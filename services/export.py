@@ -15,6 +15,7 @@ from services.evaluate import Outcome, evaluate, link_notices
 from services.lab import Lab, all_labs
 from services.settings import Resolved, resolve
 from services.stages import Visit
+from services.turnstile import let_others_pass
 
 
 def catalogue() -> Response:
@@ -68,8 +69,9 @@ def to_csv(columns: Mapping[str, Any]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, columns))
-    cells = ([_cell(value) for value in np.asarray(column).tolist()] for column in columns.values())
-    writer.writerows(zip(*cells, strict=True))
+    for row in zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True):
+        writer.writerow(map(_cell, row))
+        let_others_pass()
     return text.getvalue()
 
 

@@ -23,7 +23,7 @@ from models.progress import Steps, finish
 from services import runtime
 from services.jobs.board import Task
 from services.keys import call_key, labelled
-from services.turnstile import let_others_pass
+from services.turnstile import holding, let_others_pass
 from services.visitors import asker
 
 P = ParamSpec("P")
@@ -120,7 +120,7 @@ def _compute_once(key: str, task: Task, *, always_share: bool = False) -> Any:
     with _computing_lock:
         turn = _computing.setdefault(key, threading.RLock())
     # Equal requests wait for the first one: in this process and, unless the work is quick, in all the others.
-    with turn, nullcontext() if _quick.get(task.function) else results.turn(key):
+    with holding(turn), nullcontext() if _quick.get(task.function) else results.turn(key):
         if not (kept := _look_up(key)):
             started = time.thread_time()
             result = finish(task.start(), let_others_pass)

@@ -83,7 +83,7 @@ class RedisStore:
         self._redis: Any = connect_redis(url)
         self._prefix, self._ledger = prefix, f"{prefix}ledger"
         self._one_thread = threading.Lock()
-        self._guard = Breaker("The job board in Redis", (RedisError, OSError))
+        self._guard = Breaker("The job board in Redis", (RedisError, OSError), self._redis.ping)
 
     def ledger(self) -> bytes | None:
         return self.get("ledger")

@@ -21,6 +21,7 @@ from models.errors import CannotFit
 from services import runtime
 from services.keys import label
 from services.tables.store import KEY, Store, unpack
+from services.turnstile import holding
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 GONE = "There is no such table on this server: the link is incomplete, or its uploader has deleted it."
@@ -94,7 +95,7 @@ def _opened(paths: list[Path], load: Callable[[], Table]) -> Table:
     with _lock:
         table = _open.get(stamp)
     if table is None:
-        with _loading:  # a class that opens one link together loads it once
+        with holding(_loading):  # a class that opens one link together loads it once
             with _lock:
                 table = _open.get(stamp)
             try:

@@ -24,6 +24,7 @@ def register_probe():
     from tests.server import probes
 
     quick, slow = stage(probes.squares), job(probes.squares_when_released, "Squaring")
+    shared = stage(probes.hold_until_released)
 
     def view(s):
         if s.table:
@@ -31,6 +32,9 @@ def register_probe():
             return View(Note("Probe", "A table"), sentence="Summed.", readouts=[Readout("total", "total", total, "d")])
         if s.manner == "holds":
             return View(Note("Probe", "A wait"), sentence=probes.hold_until_released(s.folder, s.n))
+        if s.manner == "shared":
+            probes.note(s.folder, "asked", s.n)
+            return View(Note("Probe", "One wait for all"), sentence=shared(s.folder, s.n))
         answer = quick(s.folder, s.n) if s.manner == "stage" else slow(s.folder, s.n, s.manner)
         facts = {"total": int(answer.values.sum()), "finished": answer.finished, "process": os.getpid()}
         readouts = [Readout(name, name, value, "" if name == "finished" else "d") for name, value in facts.items()]

@@ -19,7 +19,7 @@ from scripts.serving import environment_for, free_port
 from services.config import ROOT
 from services.lab import all_labs
 from services.process import code_version
-from tests.server.conftest import at_once, is_listening, program, running, until
+from tests.server.conftest import StoredTable, at_once, is_listening, program, running, until
 
 HEADLINE = ["/svm/surface", "/svm/landscape", "/networks/optimizers", "/networks/activations", "/ensembles/boosting"]
 
@@ -77,6 +77,7 @@ def test_the_command_serves_forty_first_requests_at_once_and_the_headline_labs(f
     port, together = free_port(), threading.Barrier(40)
     url, command = f"http://127.0.0.1:{port}", [tmp_path / "venv/bin/glassbox", "--port", str(port)]
     settings = {"GLASSBOX_HOME": str(source.parent / "home"), "NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
+    table = StoredTable(source.parent / "home")
 
     def first_request(number):
         path = ["/", "/svm/surface", "/_dash-layout", "/_dash-dependencies", "/export/svm/surface.json"][number % 5]
@@ -88,6 +89,8 @@ def test_the_command_serves_forty_first_requests_at_once_and_the_headline_labs(f
         replies = at_once(40, first_request)
         assert {reply.status_code for reply in replies} == {200}
         assert all(reply.json() == export("/svm/surface.json").json for reply in replies[4::5])
+        rows = requests.get(f"{url}/export/svm/surface.csv?data=table&table={table.key}").text.splitlines()
+        assert sum(float(row.split(",")[0]) for row in rows[1:]) == table.total
 
         assert requests.get(f"{url}/healthz").json()["release"] == code_version()  # a digest of every file
         for address in re.findall(r'(?:src|href)="(/[^"]+)"', replies[0].text):

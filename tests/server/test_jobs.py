@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 
 import psutil
 import pytest
@@ -13,7 +15,8 @@ from tests.server.conftest import StoredTable, at_once, is_gone, jobs, port_of, 
 
 @pytest.fixture(scope="module")
 def server():
-    with probe_server(GLASSBOX_QUEUE_LIMIT="20") as running:
+    few_files = ("sh", "-c", 'ulimit -S -n 128 && exec "$@"', "sh")
+    with probe_server(few_files, GLASSBOX_QUEUE_LIMIT="20") as running:
         yield running
 
 
@@ -37,6 +40,18 @@ def test_200_students_opening_one_link_cause_one_computation(server, probe, mann
     probe.assert_right(server, manner=manner)
     at_once(200, lambda number: probe.assert_right(server, f"student {number}", manner=manner))
     assert len(probe.processes()) == 1
+
+
+def test_sliders_answer_while_a_class_waits_for_one_stage(server, probe):
+    with ThreadPoolExecutor(60) as threads:
+        try:
+            students = [threads.submit(probe.ask, server, f"student {n}", manner="shared") for n in range(60)]
+            until(lambda: len(probe.processes("asked")) == 60, 30)
+            at_once(4, lambda n: probe.assert_right(server, manner="stage", n=n + 1))
+            assert not any(student.done() for student in students)
+        finally:
+            probe.release()
+    assert {student.result().view["sentence"] for student in students} == {"Released."}
 
 
 def test_web_workers_share_a_stage(server, probe):
@@ -121,6 +136,28 @@ def test_silent_connections_hold_up_nobody(server):
     assert requests.get(f"{server.url}/healthz", timeout=15).ok  # a thread for each would take 20 seconds
     for connection in spare:
         connection.close()
+
+
+def test_more_connections_stay_open_than_the_files_that_the_server_was_started_with(server):
+    browsers = [HTTPConnection("127.0.0.1", port_of(server), timeout=60) for _ in range(300)]
+    for browser in browsers * 2:
+        browser.request("GET", "/healthz")
+        reply = browser.getresponse()
+        assert (reply.status, reply.will_close) == (200, False) and reply.read()
+    for browser in browsers:
+        browser.close()
+
+
+def test_a_web_worker_is_killed_in_the_middle_of_its_own_fit(server, probe):
+    table = StoredTable(server.home)
+    with ThreadPoolExecutor() as threads:
+        lost = threads.submit(probe.ask, server, "ann", manner="shared")
+        os.kill(until(probe.processes)[0], signal.SIGKILL)
+        assert isinstance(lost.exception(), requests.ConnectionError)
+    probe.release()
+    assert probe.ask(server, "ann", manner="shared").view["sentence"] == "Released."  # though it died with the turn
+    until(lambda: len(server.web_workers()) == 2)
+    table.assert_served(server)
 
 
 @pytest.mark.parametrize("victim", ["job worker", "pool", "web workers"])

@@ -2,12 +2,14 @@
 
 import itertools
 import signal
-from contextlib import ExitStack, contextmanager
+import threading
+from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 import pytest
 
 from scripts.serving import GLASSBOX, environment_for, free_port
+from services import outages
 from services.config import ROOT
 from tests.server.conftest import (
     StoredTable,
@@ -103,6 +105,27 @@ def test_the_celery_worker_ends_in_the_middle_of_a_fit(cluster, probe, ending):
     probe.release()
     probe.assert_right(cluster.replicas[1], "ann")
     assert cluster.ran_on_celery(probe.processes()[-1])
+
+
+def test_once_a_service_has_hung_no_request_waits_for_it_again(monkeypatch):
+    monkeypatch.setattr(outages, "REST_SECONDS", 0)
+    is_back, calls = threading.Event(), []
+    guard = outages.Breaker("A service", ping=is_back.wait)
+
+    def read():
+        calls.append(is_back.is_set())
+        if not is_back.is_set():
+            raise TimeoutError
+        return "content"
+
+    def request():
+        with suppress(outages.Unavailable):
+            return guard(read)
+
+    assert [request() for _ in range(5)] == [None] * 5
+    is_back.set()
+    assert until(request) == "content"
+    assert calls == [False, True]
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from services import turnstile
-from services.turnstile import MOST_AT_ONCE, in_turn, let_others_pass
+from services.export import to_csv
+from services.turnstile import MOST_AT_ONCE, holding, in_turn, let_others_pass
 
 
 @pytest.fixture
@@ -82,6 +83,51 @@ def test_slow_turns_run_side_by_side_up_to_a_limit_and_cannot_shut_out_the_one_t
         assert len(inside) <= MOST_AT_ONCE
         computed.set()
     assert all(request.result() for request in requests)
+
+
+def test_requests_that_wait_for_a_lock_hold_no_turn_and_queue_again(threads, patient):
+    lock, order = threading.Lock(), []
+
+    def equal_request():
+        with in_turn():
+            order.append("began")
+            with holding(lock):
+                return turnstile._running == [turnstile._mine.get()]
+
+    def slider():
+        with in_turn():
+            return "moved"
+
+    with lock:
+        requests = [threads.submit(equal_request) for _ in range(10)]
+        until(lambda: len(order) == 10)
+        assert threads.submit(slider).result(20) == "moved"
+    assert all(request.result() for request in requests)
+
+
+def test_a_slider_passes_a_csv_export_between_its_rows(threads, patient):
+    order = []
+    with in_turn():
+        queue(threads, order, "slider")
+        assert to_csv({"x": [1, 2]}) == "x\n1\n2\n"
+        assert order == ["slider"]
+
+
+def test_only_so_much_work_is_left_half_done(threads, patient, monkeypatch):
+    monkeypatch.setattr(turnstile, "MOST_PAUSED", 2)
+    order = []
+
+    def fit(name):
+        with in_turn():
+            let_others_pass()
+            order.append(name)
+
+    with in_turn():
+        for name in range(4):
+            threads.submit(fit, name)
+            until(lambda ahead=name: len(turnstile._waiting) > ahead)
+    until(lambda: len(order) == 4)
+    assert order == [2, 3, 0, 1]
 
 
 def test_a_request_that_fails_gives_up_its_turn(threads, patient):
