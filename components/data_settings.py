@@ -22,7 +22,7 @@ from data.plane import (
     table_plane,
 )
 from data.shapes import SHAPES
-from data.table import FEW_VALUES
+from data.telling_pair import plain_pair
 from models.errors import CannotFit
 from services.settings import Choice, Integer, Number, Setting, Values, shorten
 from services.stages import stage
@@ -163,12 +163,16 @@ def unedited_plane(s: Values, validation: float = 0, *, cached: bool = True) -> 
     if _is_generated(s):
         return generated(s.data, s.n, s.noise, s.classes, s.seed, validation)
     if _is_table(s):
-        largest = _largest_classes(s)
-        ranks = s.table_classes.split("-") if s.table_classes != "all" and len(largest) > 2 else ()
-        pair = tuple(largest[int(rank) - 1] for rank in ranks)
-        return of_table(chosen_table(s), s.target, (s.x1, s.x2), pair, s.seed, validation)
+        return of_table(chosen_table(s), s.target, (s.x1, s.x2), chosen_classes(s), s.seed, validation)
     classes = MEASURED[s.data].classes if s.species == "all" else tuple(s.species.split("-"))
     return measured(s.data, (s.x1, s.x2), classes, s.seed, validation)
+
+
+def chosen_classes(s: Values) -> tuple[str, ...]:
+    """Two of a table's classes, or none for all."""
+    largest = _largest_classes(s)
+    ranks = s.table_classes.split("-") if s.table_classes != "all" and len(largest) > 2 else ()
+    return tuple(largest[int(rank) - 1] for rank in ranks)
 
 
 def _is_generated(s: Values) -> bool:
@@ -190,15 +194,9 @@ def _columns(s: Values) -> Mapping[str, str]:
 
 
 def _opening_columns(s: Values) -> tuple[str, str]:
-    """A table opens on its first full, finely measured numbers. The target has no say: that would leak test rows."""
-    if not _is_table(s):
-        return MEASURED.get(s.data, MEASURED["penguins"]).opens_on
-    table = chosen_table(s)
-    columns = sorted(
-        (table[name] for name in table.chosen if name != s.target),
-        key=lambda each: (each.type != "number", 5 * each.missing > len(table), -min(each.distinct, FEW_VALUES)),
-    )
-    return columns[0].name, columns[:2][-1].name
+    if _is_table(s):
+        return plain_pair(chosen_table(s), s.target)
+    return MEASURED.get(s.data, MEASURED["penguins"]).opens_on
 
 
 def _largest_classes(s: Values) -> tuple[str, ...]:

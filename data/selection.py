@@ -1,7 +1,7 @@
 """From a table to the rows that a lab learns from: target, features, subsample and split."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,14 @@ from models.splitting import split_in_time, split_rows
 
 FEWEST_ROWS = 4
 MOST_INPUTS = 2000  # numbers and category indicators together
+
+
+class Sample(NamedTuple):
+    rows: Ints  # (n,): of the table
+    y: NDArray[Any]  # (n,)
+    split: Ints  # (n,)
+    classes: tuple[str, ...]
+    notices: list[str]
 
 
 def select_rows(
@@ -34,12 +42,47 @@ def select_rows(
     goal = table[target]
     columns = [table[name] for name in features or (name for name in table.chosen if name != target)]
     _check(columns, goal, task)
+    needed = columns if complete else []
+    sample = sample_rows(table, target, needed, task, seed, max_rows, max_classes, classes, test, validation)
+    rows, notices = sample.rows, list(sample.notices)
+    X = np.column_stack([column.values[rows] for column in columns])
+    if gaps := int(np.isnan(X).sum()):
+        notices.append(f"{_count(gaps, 'missing cell')}: filled in from the training rows alone.")
+    return Dataset(
+        X,
+        sample.y,
+        sample.split,
+        tuple(column.name for column in columns),
+        sample.classes,
+        notices=tuple(notices),
+        levels=tuple(column.levels for column in columns),
+        target=target,
+        ordered=table.roles.ordered,
+        times=table[table.roles.time].cells(rows) if table.roles.time else None,
+        source=f"{table.title}: {table.credit}" if table.credit else table.title,
+    )
+
+
+def sample_rows(
+    table: Table,
+    target: str,
+    needed: Sequence[Column],
+    task: Task | None,
+    seed: int,
+    max_rows: int,
+    max_classes: int,
+    classes: Sequence[str],
+    test: float = 0.25,
+    validation: float = 0,
+) -> Sample:
+    """Of the rows that have a target, a time and each `needed` column."""
+    goal = table[target]
     labelled = task != "number" and table.task_for(target) == "classes"
     notices: list[str] = []
 
     rows: Ints = np.arange(len(table))
     clock = table[table.roles.time] if table.roles.time else None
-    needed = [goal, *([clock] if clock else []), *(columns if complete else [])]
+    needed = [goal, *([clock] if clock else []), *needed]
     if gappy := {column.name: column for column in needed if column.missing}:
         rows = rows[~np.any([np.isnan(column.values) for column in gappy.values()], axis=0)]
         notices.append(f"Left out: {_count(len(table) - len(rows))} with no value for {' or '.join(gappy)}.")
@@ -67,23 +110,7 @@ def select_rows(
         y, names = _cut_at_median(y, split, goal, notices)
     if len(np.unique(y[split == TRAIN])) < 2:
         raise CannotFit(f"{target} has one value in all the training rows, so there is nothing to learn.")
-
-    X = np.column_stack([column.values[rows] for column in columns])
-    if gaps := int(np.isnan(X).sum()):
-        notices.append(f"{_count(gaps, 'missing cell')}: filled in from the training rows alone.")
-    return Dataset(
-        X,
-        y,
-        split,
-        tuple(column.name for column in columns),
-        names,
-        notices=tuple(notices),
-        levels=tuple(column.levels for column in columns),
-        target=target,
-        ordered=table.roles.ordered,
-        times=clock.cells()[rows] if clock else None,
-        source=f"{table.title}: {table.credit}" if table.credit else table.title,
-    )
+    return Sample(rows, y, split, names, notices)
 
 
 def _check(columns: Sequence[Column], goal: Column, task: Task | None) -> None:

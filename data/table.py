@@ -60,13 +60,14 @@ class Column:
             return str(np.datetime64(int(value), "s")).removesuffix("T00:00:00").replace("T", " ")
         return self.levels[int(value)] if self.levels else repr(float(value) + 0).removesuffix(".0")
 
-    def cells(self) -> NDArray[Any]:
+    def cells(self, rows: Ints | slice = slice(None)) -> NDArray[Any]:
         """Numbers, datetime64, or strings with None for a missing one."""
+        values = self.values[rows]
         if self.type == "date":
-            return self.values.astype("datetime64[s]")
+            return values.astype("datetime64[s]")
         if self.type == "number":
-            return self.values
-        return np.array([*self.levels, None])[np.nan_to_num(self.values, nan=-1).astype(int)]
+            return values
+        return np.array([*self.levels, None])[np.nan_to_num(values, nan=-1).astype(int)]
 
 
 @dataclass(frozen=True)
