@@ -24,6 +24,7 @@ CORRECTIONS = {
     "header": "the line that names the columns; 0 for none",
     "decimal": "point or comma",
     "dates": "day-first, month-first or year-first",
+    "months": "true if Jan-05 is January 2005, false if it is a day",
     "target": "the column to predict",
 }
 

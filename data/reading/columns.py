@@ -93,6 +93,8 @@ def _typed(column: _Texts, options: Options, habits: Habits) -> Column:
         ):
             found, values = "date", moments
     elif asked == "date" or (not asked and column.mostly(present, dates.is_date)):
+        if not asked and (instead := _no_dates_after_all(column, present, options)):
+            return _labels(column, labelled, instead, options)
         found, values = "date", _dates(column, present, options, habits)
     else:
         return _labels(column, labelled, asked, options)
@@ -153,9 +155,36 @@ def _numbers(column: _Texts, present: Mask, options: Options, habits: Habits) ->
     return values
 
 
+def _no_dates_after_all(column: _Texts, present: Mask, options: Options) -> ColumnType | None:
+    """The type of a column whose cells only look like months."""
+    texts = list(compress(column.texts, present))
+    if not texts or options.months or options.time == column.name:
+        return None
+    example = column.where(int(present.argmax()))
+    if dates.span_starts(texts) is not None:
+        column.notices.append(
+            f"In {column.name}, {example} is read as a span of years. To order the rows by it, set its type to date."
+        )
+        return "category" if _recur(len(texts), column, present) else "text"
+    meaning = dates.months_or_days(texts)
+    if meaning == "either" and options.months is None:
+        cause = f"In {column.name}, {example} could be a month and its year, or a day without one. Choose which."
+        raise Unreadable(cause, "months")
+    if meaning in ("days", "either"):
+        column.notices.append(
+            f"In {column.name}, {example} is a day without its year, and so no date. For a series, add the years, or "
+            "take the order of the rows for the time order."
+        )
+        return "text"
+    return None
+
+
 def _dates(column: _Texts, present: Mask, options: Options, habits: Habits) -> Floats:
     texts = list(compress(column.texts, present))
     values = np.full(len(present), nan)
+    if not options.months and (starts := dates.span_starts(texts)) is not None:
+        values[present] = starts
+        return values
     values[present], doubt = dates.to_dates(texts, options.dates, habits.dates)
     rivals = "the day or the month"
     if not options.dates and dates.may_be_year_first(texts, values[present]):
@@ -196,13 +225,16 @@ def _labels(column: _Texts, present: Mask, asked: ColumnType | None, options: Op
     values = np.array([rank.get(key, nan) for key in keys], dtype=float)[column.codes]
     levels = tuple(max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in order)
 
-    rows = int(column.counts[present].sum())
-    recur = 2 * len(levels) <= rows or len(levels) < min(rows, 6)
-    found = asked or ("category" if recur and len(levels) <= MOST_CATEGORIES else "text")
+    found = asked or ("category" if _recur(len(levels), column, present) else "text")
     if found == "category" and (mixed := next((seen for seen in spellings.values() if len(seen) > 1), None)):
         examples = " and ".join(map(quoted, list(mixed)[:3]))
         column.notices.append(f"In {column.name}, labels that differ only in case or a final stop are one: {examples}.")
     return _coded(column.name, found, values, levels)
+
+
+def _recur(labels: int, column: _Texts, present: Mask) -> bool:
+    rows = int(column.counts[present].sum())
+    return labels <= MOST_CATEGORIES and (2 * labels <= rows or labels < min(rows, 6))
 
 
 def _coded(name: str, found: ColumnType, values: Floats, levels: tuple[str, ...]) -> Column:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from math import isnan, nan
+from typing import Literal
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from data.reading.options import DateOrder
 from models.arrays import Floats
 
 CENTURY_TURNS_AT = 40  # 39 is 2039 and 40 is 1940
+MOST_SHORT_FORMS = 20_000  # more different texts than this are no months of a century, or days of a year
 
 _EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_EPOCH = 25569  # the serial number of 1970-01-01
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+_LONGEST_MONTHS = np.array([31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
@@ -42,6 +45,8 @@ _FORMS = [
     )
 ]
 _SHORT = re.compile(r"\d\d([-/.])\d\d\1\d\d(?!\d)")  # 24-01-05
+_NAME_AND_NUMBER = re.compile(rf"{_WEEKDAY}{_NAME},?[-/ ](?P<number>\d\d?){_TIME}", re.ASCII)  # Jan-05
+_SPAN = re.compile(r"([12]\d{3})[-/](\d\d)")  # 2009-10
 
 
 def readings(text: str) -> tuple[float, float]:
@@ -116,6 +121,42 @@ def may_be_year_first(texts: Sequence[str], moments: Floats) -> bool:
         return False
     rival = to_dates(texts, "year-first", None)[0]
     return not np.isnan(rival).any() and not np.ptp(rival) >= np.ptp(moments)
+
+
+def months_or_days(texts: Sequence[str]) -> Literal["months", "days", "either"] | None:
+    """Jan-05 is a month of 2005, or a day without its year. None for texts of any other form."""
+    if len(texts) > MOST_SHORT_FORMS:
+        return None
+    matches = [match for text in texts if (match := _NAME_AND_NUMBER.fullmatch(text.lower()))]
+    matches = [match for match in matches if match["name"] in _MONTHS]
+    if 2 * len(matches) <= len(texts):
+        return None
+    month, number = np.array([(_MONTHS[match["name"]], int(match["number"])) for match in matches]).T
+    if ((number == 0) | (number > _LONGEST_MONTHS[month - 1])).any():
+        return "months"
+    if any(len(match["number"]) == 1 or match["hour"] for match in matches):
+        return "days"
+    if np.ptp(month) == 0 or np.ptp(number) == 0:
+        return "either"
+    # Texts come in the order of the file. A series steps a little at a time, and days may pass New Year.
+    as_months, as_days = np.diff(12 * number + month), np.diff(31 * month + number) % (12 * 31)
+    if np.mean(np.isin(np.abs(as_months), (1, 3, 6))) > 0.7:
+        return "months"
+    if np.mean(np.minimum(as_days, 12 * 31 - as_days) <= 17) > 0.7:
+        return "days"
+    whole_run = np.isin(np.diff(np.unique(12 * number + month)), (1, 3)).all() and np.ptp(number) < 27
+    return "months" if whole_run else "either"
+
+
+def span_starts(texts: Sequence[str]) -> Floats | None:
+    """Where every text is a span of years such as 2009-10, the start of each one's first year."""
+    years = []
+    for text in texts:
+        match = _SPAN.fullmatch(text)
+        if not match or (int(match[1]) + 1) % 100 != int(match[2]):
+            return None
+        years.append(match[1])
+    return np.array(years, "datetime64[s]").astype(float) if years else None
 
 
 def half_converted(texts: Sequence[str]) -> bool:

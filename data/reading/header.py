@@ -40,11 +40,8 @@ def find_top(head: list[Line], width: int, header_line: int | None, separator: s
             header = head[start - 1]  # of another width than the rows, which `_headings` then explains
     skipped = [line for line in head[:start] if line is not header]
     notices = [] if header else ["No header was found, so the columns are numbered."]
-    if header is None and header_line is None and start and _is_one_column(head[start - 1 :], separator):
-        raise Unreadable(
-            f"This has a single column ({quoted(head[start - 1].cells[0])}). A table needs a target and a feature.",
-            "header",
-        )
+    if header_line is None and width <= 3:
+        notices += _check_cut_values(head, header, start, SEPARATORS[separator])
     headings = _headings(header, head[start:], width, notices) if header else [""] * width
     if header and skipped and skipped[-1].number == header.number + 1 and _completes(skipped[-1], headings):
         headings = _joined(headings, skipped.pop())
@@ -104,12 +101,22 @@ def _could_be_header(line: Line, row: Line) -> bool:
     return words and len(line.cells) > 1 and line.number + 1 == row.number and not is_comment(line)
 
 
-def _is_one_column(lines: list[Line], separator: str) -> bool:
-    """One name, over cells such as 1,5 that the separator has cut in two."""
-    name, *rows = lines
-    whole = (SEPARATORS[separator].join(row.cells) for row in rows)
-    above = len(name.cells) == 1 and name.number + 1 == rows[0].number and not is_comment(name)
-    return above and all(len(row.cells) <= 2 for row in rows) and all(kind(text) != "word" for text in whole)
+def _check_cut_values(head: list[Line], header: Line | None, start: int, mark: str) -> list[str]:
+    """The separator may have cut up the values of a lone column, such as 1,5 or 1 234 or Jan 5, 2024."""
+    rows = head[start:]
+    whole = [mark.join(row.cells) for row in rows]
+    if not rows or any(kind(text) == "word" for text in whole):
+        return []
+    cut = next((text for text in whole if mark in text), whole[0])
+    one_value = f"{quoted(cut)} is one value"
+    padded = any(re.fullmatch(r"0\d+", cell) for row in rows for cell in row.cells[1:])  # 1,05 is no 1 and 5
+    if header:  # such as "Weight, kg"
+        return [f"If {one_value}, this file has a single column, and is no table."] * padded
+    above = head[start - 1] if start else None
+    named = above and len(above.cells) == 1 and above.number + 1 == rows[0].number and not is_comment(above)
+    if named or len({len(row.cells) for row in rows}) > 1:
+        raise Unreadable(f"This has a single column: {one_value}. A table needs a target and a feature.", "header")
+    return [f"Each line is cut into {len(rows[0].cells)} cells. If {one_value}, this is a single column, and no table."]
 
 
 def _is_subheading(line: Line, rows: list[Line], valued: list[int]) -> bool:

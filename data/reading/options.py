@@ -61,6 +61,7 @@ class Options(BaseModel):
     header: NonNegativeInt | None = Field(default=None, description="The line that names the columns; 0 for none.")
     decimal: Decimal | None = Field(default=None, description="The decimal mark.")
     dates: DateOrder | None = Field(default=None, description="How to read 01/02/2024.")
+    months: bool | None = Field(default=None, description="Whether Jan-05 is January 2005, and not a day.")
     match_case: bool = Field(default=False, description="Keep labels apart that differ only in case or a final stop.")
     keep_na: bool = Field(default=False, description="Among labels, read NA, null and ? as labels too.")
     missing: list[str] = Field(default=[], max_length=20, description="Codes that mean missing, in every column.")

@@ -13,7 +13,7 @@ from data.reading.layout import BETWEEN, Cells, find_cells
 from data.reading.lines import Source, open_source
 from data.reading.numerals import marks_shown
 from data.reading.options import ENCODINGS, MOST_BYTES, Options, Unreadable, listed, quoted
-from data.reading.totals import total_rows
+from data.reading.totals import summary_rows
 from data.reading.words import tidy
 from data.table import Column, Table
 
@@ -56,10 +56,13 @@ def _read_source(source: Source, options: Options) -> Reading:
     cells = find_cells(source, options.header)
     habits = _habits(cells, source)
     columns, unused, remarks = _columns(cells, options, habits, [])
-    if totals := total_rows(columns):
+    totals, suspects = summary_rows(columns)
+    if totals:
         columns, unused, remarks = _columns(cells, options, habits, totals)
         lines = listed([f"line {line}" for line in cells.lines[totals]])
-        remarks.insert(0, f"Left out, as sums of other rows: {lines}.")
+        remarks.insert(0, f"Left out, as sums, means or other statistics of the rest: {lines}.")
+    for line in np.unique(cells.lines[suspects]):
+        remarks.insert(0, f"Line {line} is kept, but it may be the mean or sum of the other rows. If so, remove it.")
 
     notices = []
     if source.encoding != options.encoding and (options.encoding or not source.encoding.startswith("utf")):

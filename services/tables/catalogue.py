@@ -14,8 +14,8 @@ from cachetools import LRUCache
 
 from data import socr
 from data.bundled import BUNDLED, bundled_table
-from data.reading.options import MOST_CELLS, Unreadable, corrections_path, options_for_file
-from data.reading.reader import read, read_file
+from data.reading.options import MOST_CELLS, Options, Unreadable, corrections_path, options_for_file
+from data.reading.reader import Reading, read, read_file
 from data.table import Table
 from models.errors import CannotFit
 from services import runtime
@@ -74,7 +74,7 @@ def _read_course_file(path: Path) -> Table:
     try:
         options = options_for_file(path)
         content = read_file(path)
-        reading = read(content, options)
+        reading = _read_unasked(content, options)
         published = socr.PUBLISHED.get(path.name)
         if published and options.target is None and published.target in reading.unused:
             options = options.model_copy(update={"target": published.target})
@@ -85,6 +85,16 @@ def _read_course_file(path: Path) -> Table:
     return _labelled(
         table, xxhash.xxh3_128_hexdigest(path.name.encode() + options.model_dump_json().encode() + content)
     )
+
+
+def _read_unasked(content: bytes, options: Options) -> Reading:
+    """Lessons link to course files whose Jan-05 has always been a month. `glassbox inspect` asks about those."""
+    try:
+        return read(content, options)
+    except Unreadable as problem:
+        if problem.option != "months":
+            raise
+        return read(content, options.model_copy(update={"months": True}))
 
 
 def _opened(paths: list[Path], load: Callable[[], Table]) -> Table:

@@ -133,6 +133,7 @@ export class Upload {
       field("Header line (0 for none)", header),
       choice("Decimal mark", "decimal", [["point", "Point: 1,234.5"], ["comma", "Comma: 1.234,5"]]),
       choice("Order of dates", "dates", [["day-first", "Day first: 31/12/2024"], ["month-first", "Month first: 12/31/2024"], ["year-first", "Year first: 24/12/31"]]),
+      choice("A date such as Jan-05", "months", [[true, "January 2005"], [false, "5 January, with no year"]]),
       field("Codes for missing cells", missing),
       checkbox(Boolean(this.options.match_case), (on) => this.correct("match_case", on), { id: "match_case" }, "Keep “yes” and “Yes” apart"),
       checkbox(Boolean(this.options.keep_na), (on) => this.correct("keep_na", on), { id: "keep_na" }, "“NA” and “?” are labels, not gaps"),
