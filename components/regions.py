@@ -9,6 +9,8 @@ from models.grid import Grid, lead
 
 _FULL_STRENGTH = 1.6  # beyond any lead: trees are sure almost everywhere, and the points must still stand out
 
+FROM_ABOVE = (0.7, -1.25, 1.75)  # a camera for steep surfaces, whose high side would hide the low one
+
 
 def surface_of(shares: Floats) -> Floats:
     """From (K, size, size) shares, the form that `shading`, `boundary` and `surface_scene` take. It lies in [−1, 1]."""

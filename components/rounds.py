@@ -127,5 +127,5 @@ def _above_axis(curves: Sequence[Curve], round_number: int, top: float) -> list[
         if (value := float(np.asarray(each.y)[round_number - 1])) > top:
             text = f"{each.name} {show(value) if value < _LARGEST / 2 else 'is off the scale'} ↑"
             shift = (-4, -10 - 15 * len(labels))
-            labels.append(Labels([round_number], [top], [text], each.color, align="right", shift=shift, bold=True))
+            labels.append(Labels([round_number], [top], [text], align="right", shift=shift, bold=True))
     return labels

@@ -1,5 +1,8 @@
+import json
+import re
 import runpy
 
+import brotli
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,6 +11,7 @@ from hypothesis import strategies as st
 from models.activations import ACTIVATIONS
 from models.optimizers import OPTIMIZERS
 from pages.networks.playground.activities import DEEP, OVERFITTED, REMEDIES
+from services import live
 from services.lab import find_lab
 from services.wire import encode
 
@@ -79,6 +83,17 @@ def test_a_large_network_sends_coarser_maps_that_stay_within_half_a_shade(view):
     sent = column.wire()
     assert len(np.unique(sent["maps"].content)) <= 33
     assert (sent["maps"].content / 127 - 1) * sent["extent"][2, :, None, None] == pytest.approx(column.maps, abs=0.036)
+
+
+def test_the_largest_networks_whole_film_is_sent_in_under_two_megabytes(view, client, monkeypatch):
+    monkeypatch.setattr(live, "FILM_SECONDS", 60)
+    given = {"layers": 6, "units": 16}
+    view(PATH, **given)
+    held = re.findall(r'"\$part":"(\w+)"', client.post(f"/live{PATH}", json={"settings": given}).text)
+    asked = {"settings": given, "held": held, "player": "epoch", "steps": list(range(5, 300, 10))}
+    body = client.post(f"/live{PATH}", json=asked, headers={"Accept-Encoding": "br"}).data
+    assert sum(bool(reply["view"]) for reply in json.loads(brotli.decompress(body))) == 30
+    assert len(body) / 30 * 120 < 2e6
 
 
 def test_l1_leaves_more_weights_near_zero_than_l2(view):

@@ -37,3 +37,11 @@ def test_a_dragged_threshold_is_in_real_units_and_yields_to_the_slider(readouts,
 def test_a_tree_that_cannot_split_says_so(view):
     shown = view(LAB, data="nine", leaf=5)
     assert shown.last_step == 0 and "No cut is possible" in shown.sentence
+
+
+def test_an_unlucky_test_set_is_not_called_overfitting(view, readouts):
+    small = [{"depth": 2, "noise": 0.45, "seed": seed} for seed in range(30)]
+    scores = [readouts(LAB, **given) for given in small]
+    assert sum(r.train_accuracy - r.test_accuracy > 0.06 for r in scores) > 4
+    assert sum("Overfitting" in view(LAB, **given).sentence for given in small) <= 1
+    assert all("Overfitting" in view(LAB, **given | {"depth": 20}).sentence for given in small)

@@ -136,7 +136,8 @@ class Run:
             return rounds_figure("Error of the vote", Axis("", (-0.02 * top, top), format=".0%"), self.at, curves)
         curves.append(curve(model.exponential_loss, faded(ACCENT, 0.45), "Exponential loss", width=5))
         curves.append(curve(model.bound(), INK, "Bound", dash="dash", width=1.5))
-        return rounds_figure("The loss is a ceiling on the training error", Axis("", (-0.02, 1)), self.at, curves)
+        title = "The loss is a ceiling on the training error"
+        return rounds_figure(title, Axis("", (-0.02, 1)), self.at, curves, weight=1.4)
 
 
 def run(s: Values) -> Run:

@@ -6,7 +6,7 @@ from components.colors import ACCENT, MUTED
 from components.drawable import drawable
 from components.layers import Points
 from components.outliers import outlier_rings
-from components.regions import surface_of
+from components.regions import FROM_ABOVE, surface_of
 from components.surface import boundary, plane_figure, shading, surface_scene
 from components.tree_picture import cut_lines
 from data.regression import outlier_rows
@@ -41,7 +41,7 @@ def view(s: Values) -> View:
     title = f"Vote, round {now.at.round}"
     main = Twin(
         lambda: plane_figure(title, plane, layers),
-        lambda: surface_scene(title, plane, surface, 1, "Lead in the vote"),
+        lambda: surface_scene(title, plane, surface, 1, "Lead in the vote", eye=FROM_ABOVE),
     )
     return now.view(main, sentence, readouts, {"tree": now.tree_figure(), "errors": now.error_figure()})
 
@@ -57,7 +57,7 @@ def _sentence(now: Run, s: Values) -> str:
     return (
         f"{now.learner.capitalize()} {now.at.round} gets {model.epsilons[index]:.0%} of the weight wrong, and earns a "
         f"vote of {show(model.alphas[index])}. Alone it misses {model.wrong[index].mean():.0%} of the training points; "
-        f"the vote misses {train:.0%}."
+        f"the vote misses {train:.1%}."
     )
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from components.drawable import drawable
 from components.figures import Figure
 from components.outliers import load_spoiled_plane, outlier_rings
+from components.regions import FROM_ABOVE
 from components.surface import boundary, data_points, plane_figure, shading, surface_scene
 from data.plane import Plane
 from data.regression import VALIDATION_SHARE
@@ -33,11 +34,14 @@ def view(s: Values) -> View:
     title = f"Score, round {at.round}"
     layers = [shading(grid, surface, SURE, "F"), boundary(grid, surface), *data_points(data), *outlier_rings(data, s)]
     return common.round_view(
-        Twin(lambda: plane_figure(title, plane, layers), lambda: surface_scene(title, plane, surface, 2 * SURE, "F")),
+        Twin(
+            lambda: plane_figure(title, plane, layers),
+            lambda: surface_scene(title, plane, surface, 2 * SURE, f"F, cut off at ±{2 * SURE}", eye=FROM_ABOVE),
+        ),
         data,
         spec,
         at,
-        sentence=f"In round {at.round}, {heavy} of the {len(pulls)} training points give half of all the pull, "
+        sentence=f"Half of round {at.round}'s pull comes from {heavy} of the {len(pulls)} training points, "
         f"and the largest pseudo-residual is {show(pulls.max())}."
         + ("" if test.value is None else f" The model gets {test.text} of the test points right."),
         readouts=[

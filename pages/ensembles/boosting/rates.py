@@ -57,6 +57,7 @@ def view(s: Values) -> View:
             f"At rate 1 the best is {show(errors[-1])}, at round {best[-1]:,}; at rate {rates[0]:g} it is "
             f"{show(errors[0])}, {'and still falling' if best[0] > 0.98 * rounds else f'at round {best[0]:,}'}."
         )
+    errors_by_round = common.error_figure(data, s.loss, at)
     return common.round_view(
         Twin(lambda: _map(sweep, scale, here), lambda: _scene(sweep, scale, here)),
         data,
@@ -64,7 +65,7 @@ def view(s: Values) -> View:
         at,
         sentence=sentence,
         readouts=readouts,
-        side={"slice": replace(common.error_figure(data, s.loss, at), title=f"The slice at rate {show(s.rate)}")},
+        side={"slice": replace(errors_by_round, title=f"The slice at rate {show(s.rate)}", weight=1.4)},
         slots={"distance": s.rate * at.round},
         notices=notices,
     )

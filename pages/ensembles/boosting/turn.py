@@ -76,7 +76,7 @@ def _sentence(data: Dataset, at: Played[Boosted]) -> str:
     if now > 1.02 * least:
         rise = f"by {now / least - 1:.0%}" if now < 3 * least else f"from {show(least)} to {show(now)}"
         # A loss for classes also rises while the same rows are right, as the model grows sure of its mistakes.
-        cause = "the model has grown too sure" if data.classes else "those trees fitted noise"
+        cause = "the model has grown too sure" if data.classes else "those trees only memorized"
         if at.model.best_round(at.model.rounds) != best:
             return f"The validation {error} has risen {rise} since round {best:,}, but a later round does better."
         return (

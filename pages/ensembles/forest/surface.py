@@ -9,7 +9,7 @@ from components.data_settings import load_plane
 from components.drawable import drawable
 from components.figures import Axis, Click, Figure
 from components.layers import Labels, Layer, Lines, Points, Rule
-from components.regions import regions, surface_of
+from components.regions import FROM_ABOVE, regions, surface_of
 from components.scores import existing
 from components.surface import data_points, plane_figure, rings, surface_scene
 from data.plane import Plane
@@ -45,7 +45,7 @@ def view(s: Values) -> View:
     return View(
         Twin(
             lambda: plane_figure(title, plane, layers),
-            lambda: surface_scene(title, plane, surface_of(shares), 1, "Lead"),
+            lambda: surface_scene(title, plane, surface_of(shares), 1, "Lead", eye=FROM_ABOVE),
         ),
         sentence=_sentence(count, oob, test, grown.bag.tree_error, int(unscored.sum())),
         readouts=forest_readouts(
@@ -166,7 +166,7 @@ TAB = Tab(
         Preset(
             "Stumps do not team up",
             {"data": "rings", "method": "bagging", "depth": "1"},
-            "No stump knows of the others, so 200 of them still miss the training rows. Boosting would not.",
+            "No stump knows of the others, so 200 of them still get training rows wrong. Boosting would not.",
         ),
         Preset(
             "A sample without a class",

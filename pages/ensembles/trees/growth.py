@@ -80,7 +80,7 @@ def _sentence(plane: Plane, growth: Growth, splits: int) -> str:
     if not splits:
         stuck = "" if growth.splits else " No cut is possible: the points coincide, or the smallest leaf is too large."
         return f"With no split, every point gets the largest class: {scores}.{stuck}"
-    if splits == growth.splits and train - test > 0.06:
+    if splits == growth.splits and _beyond_luck(train, test, plane.data):
         small = int((tree.weight[tree.is_leaf] <= 2).sum())
         cause = f" {small} of the {splits + 1} leaves hold only one or two points." if small > 1 else ""
         return f"Overfitting: {scores}.{cause}"
@@ -91,6 +91,15 @@ def _sentence(plane: Plane, growth: Growth, splits: int) -> str:
         f"Split {splits} asks {tree.weight[node]:,.0f} points “{question(tree, node, plane.data, plane.grid)}?”, and "
         f"takes their impurity from {show(tree.impurity[node], '.3f')} to {show(after, '.3f')}."
     )
+
+
+def _beyond_luck(train: float, test: float, data: Dataset) -> bool:
+    """Is the training accuracy well above the test accuracy, and by three standard errors of the difference?"""
+    if not train - test > 0.06:
+        return False
+    sizes = np.array([len(data.train), len(data.test)])
+    pooled = np.average([train, test], weights=sizes)
+    return bool(train - test > 3 * np.sqrt(pooled * (1 - pooled) * (1 / sizes).sum()))
 
 
 def _accuracy(growth: Growth, splits: int) -> Figure:

@@ -204,7 +204,8 @@ def _impurity_curves(groups: Ints, measure: str) -> Figure:
     ]
     title = "Share of the second class" if two else "Mixture of the two sides"
     top = 1.12 * np.log2(shares.shape[1])
-    return Figure("The gain is the drop to the chord", Axis(title, (-0.04, 1.04)), Axis("Impurity", (0, top)), layers)
+    axes = Axis(title, (-0.04, 1.04)), Axis("Impurity", (0, top))
+    return Figure("The gain is the drop to the chord", *axes, layers, weight=1.4)
 
 
 def _script(data: Dataset, feature: int, threshold: float, measure: str) -> str:

@@ -113,8 +113,8 @@ def _sentence(s: Values, largest: float, typical: float, measured: float) -> str
     if s.way != "measured":
         name, slope = ("bound", largest) if s.way == "bound" else ("mean-field estimate", typical)
         return (
-            f"By the {name}, each slope is {show(slope)}, so what is left after {layers} is {show(slope**s.depth)}. "
-            f"That counts the activations only: measured in a whole network, it is {show(measured)}."
+            f"By the {name}, each slope counts as {show(slope)}, so {show(slope**s.depth)} is left after {layers}. "
+            f"That leaves out the weights: measured in a whole network, it is {show(measured)}."
         )
     if measured == 0:
         return f"Measured through {layers}, the gradient is exactly zero: some layer is flat for every input."

@@ -74,8 +74,8 @@ def _bars(stable: Floats, naive: Floats) -> Figure:
             width=2,
             radius=3,
         ),
-        Labels(at - 0.22, stable, [f"{share:.1%}" for share in stable], size=14, bold=True, shift=(0, 13)),
-        Labels(at + 0.22, heights, texts, inks, size=14, bold=True, shift=(0, 13)),
+        Labels(at - 0.22, stable, [f"{share:.1%}" for share in stable], bold=True, shift=(0, 12)),
+        Labels(at + 0.22, heights, texts, inks, bold=True, shift=(0, 12)),
     ]
     x = Axis("Class", (-0.6, len(CLASSES) - 0.4), ticks=dict(enumerate(CLASSES)), grid=False)
     return Figure(

@@ -119,7 +119,7 @@ def _against_decay(sample: Sample, decay: float, errors: list[float]) -> Figure:
         Axis("Weight decay λ", (DECAYS[0] / 2, 2 * DECAYS[-1]), log=True, ticks=TICKS),
         Axis("RMSE", (low, 10), log=True, format="~g"),
     )
-    return Figure("Three errors against λ", x, y, layers, click=Click(x="decay", also={"choose": "hand"}))
+    return Figure("Three errors against λ", x, y, layers, click=Click(x="decay", also={"choose": "hand"}), weight=1.4)
 
 
 def _script(s: Values, decay: float) -> str:

@@ -101,7 +101,7 @@ def _figure(title: str, s: Values, y: Axis, layers: list[Layer]) -> Figure:
         Boxes(s.seen, 1e-9 if y.log else -1e3, s.horizon, 1e3, faded(INK, 0.05)),
         Rule(x=s.seen, color=MUTED, label="The data end"),
     ]
-    return Figure(title, Axis("x", (0, s.horizon)), y, [*unseen, *layers])
+    return Figure(title, Axis("x", (0, s.horizon)), y, [*unseen, *layers], weight=1.4)
 
 
 def _sentence(s: Values, inside: dict[str, float], at_end: dict[str, float]) -> str:

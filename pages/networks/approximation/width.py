@@ -73,9 +73,10 @@ def _sentence(solved: float, trained: float) -> str:
     if math.isnan(trained):
         return f"Least squares reaches an RMSE of {show(solved, '.2g')}. Gradient descent has yet to finish."
     if trained > 2 * solved:
+        ratio = float(f"{trained / solved:.2g}")
         return (
             f"A network of this width with an RMSE of {show(solved, '.2g')} exists, and least squares found it. "
-            f"Gradient descent got to {show(trained, '.2g')}, which is {show(trained / solved)} times as much."
+            f"Gradient descent got to {show(trained, '.2g')}, which is {show(ratio)} times as much."
         )
     scores = f"an RMSE of {show(trained, '.2g')} against {show(solved, '.2g')} for random units"
     if trained < 0.9 * solved:

@@ -76,7 +76,7 @@ def network(s: Values) -> View:
             plane,
             lambda shot, stamp: {
                 "main": pictures.decision(plane, shot, stamp),
-                "side": {"diagram": pictures.diagram(plane, shot, ""), "loss": pictures.loss_curves(shot)},
+                "side": {"diagram": pictures.diagram(plane, shot, small=True), "loss": pictures.loss_curves(shot)},
             },
         )
     return _view(
@@ -113,7 +113,7 @@ def regression(s: Values) -> View:
             "main": Twin(
                 lambda: pictures.heights(plane, shot, stamp), lambda: pictures.heights_scene(plane, shot, stamp)
             ),
-            "side": {"diagram": pictures.diagram(plane, shot, ""), "loss": pictures.loss_curves(shot)},
+            "side": {"diagram": pictures.diagram(plane, shot, small=True), "loss": pictures.loss_curves(shot)},
         },
     )
 

@@ -23,6 +23,7 @@ from components.colors import (
 from components.figures import Axis, Figure, Scene, dots_trace, surface_trace
 from components.layers import Boxes, Field, Layer, Lines, Points, Rule, contours
 from components.network_diagram import Column, Diagram, Edges, Unit, diagram_figure, edges_of
+from components.regions import FROM_ABOVE
 from components.surface import boundary, data_points, plane_axes, plane_figure, shading, surface_scene
 from data.plane import Plane
 from models.arrays import Floats
@@ -37,6 +38,7 @@ from pages.networks.playground.settings import MOST_UNITS
 from services.settings import shorten
 
 PROBABILITY = [(0, "@c0/0.4"), (0.5, "@c0/0.02"), (0.5, "@c1/0.02"), (1, "@c1/0.4")]
+MAP_SIZES = {10: 36, 16: 28, 32: 24, 64: 18, math.inf: 16}  # hidden units → cells along a map's side
 FULL_COLOR = 2  # standard deviations of a numeric target
 
 
@@ -48,10 +50,12 @@ def close_window(plane: Plane, size: int) -> Grid:
     return Grid(y_range if fits else x_range, y_range, size)
 
 
-def diagram(plane: Plane, shot: Snapshot, stamp: str) -> Figure:
+def diagram(plane: Plane, shot: Snapshot, stamp: str = "", *, small: bool = False) -> Figure:
+    """The maps are most of a film's bytes, so they are only about as fine as their squares are large."""
     plan, data = shot.history.plan, plane.data
     count = sum(plan.hidden)
-    grid = close_window(plane, 36 if count <= 10 else 28 if count <= 32 else 18)
+    size = next(size for most, size in MAP_SIZES.items() if count <= most)
+    grid = close_window(plane, 3 * size // 4 if small else size)
     hidden, output = shot.hidden_maps(grid), shot.outputs(replace(grid, size=min(2 * grid.size, 56)))
     columns = [_inputs(data, plan, grid)]
     for layer, (maps, dead) in enumerate(zip(hidden, shot.dead, strict=True), start=1):
@@ -128,7 +132,8 @@ def decision(plane: Plane, shot: Snapshot, stamp: str, *, small: bool = False) -
 
 def decision_scene(plane: Plane, shot: Snapshot, stamp: str) -> Scene:
     height = "Log-odds against the runner-up" if len(plane.data.classes) > 2 else "Log-odds"
-    return surface_scene("The log-odds, cut off at ±10", plane, shot.surface(plane.grid), 10, height, stamp=stamp)
+    surface = shot.surface(plane.grid)
+    return surface_scene("The log-odds, cut off at ±10", plane, surface, 10, height, stamp=stamp, eye=FROM_ABOVE)
 
 
 def _height_scale(shot: Snapshot) -> ColorScale:
@@ -173,7 +178,7 @@ def heights_scene(plane: Plane, shot: Snapshot, stamp: str) -> Scene:
         ),
         dots_trace(data.train.X[:, 0], data.train.X[:, 1], data.train.y, "@ink", size=2, name="Training"),
     ]
-    return Scene("The prediction", *plane_axes(plane), z, traces, eye=(1.6, -1.85, 1.1), stamp=stamp)
+    return Scene("The prediction", *plane_axes(plane), z, traces, eye=(1.3, -1.55, 1.0), stamp=stamp)
 
 
 def loss_curves(shot: Snapshot) -> Figure:
