@@ -116,3 +116,8 @@ def test_a_start_on_the_valley_floor_is_not_said_to_zig_zag(view):
 def test_the_export_says_when_sgd_diverged(export):
     losses = (20 * (4 * 1.2 ** np.arange(60)) ** 2 + (4 * 0.89 ** np.arange(60)) ** 2) / 2
     assert export(f"{PATH}.json", eta_sgd=0.11).json["readouts"]["sgd_diverged_at"] == (losses > 100 * 168).argmax()
+
+
+def test_an_adam_that_forgets_too_fast_is_not_blamed_on_its_start(view):
+    assert "β₂ under β₁²" in view(PATH, beta2=0).sentence
+    assert "diverge" not in view(PATH, beta2=0.82).sentence

@@ -188,3 +188,8 @@ def test_the_script_predicts_as_the_network_does(view, activation, tmp_path, cap
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
     expected = {each.name: each.value for each in shown.readouts}
     assert {name: float(text) for name, text in printed.items()} == pytest.approx(expected)
+
+
+def test_early_stopping_gets_no_credit_for_a_run_that_was_still_improving(view):
+    assert "Early stopping" not in view(PATH, early_stopping=True, rate=0.0001, epochs=10).sentence
+    assert "Early stopping kept" in view(PATH, **OVERFITTED, early_stopping=True).sentence

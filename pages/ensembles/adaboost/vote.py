@@ -56,7 +56,7 @@ def _sentence(now: Run, s: Values) -> str:
         )
     return (
         f"{now.learner.capitalize()} {now.at.round} gets {model.epsilons[index]:.0%} of the weight wrong, and earns a "
-        f"vote of {show(model.alphas[index])}. Alone it misses {model.wrong[index].mean():.0%} of the training points; "
+        f"vote of {show(model.alphas[index])}. Alone it misses {model.wrong[index].mean():.1%} of the training points; "
         f"the vote misses {train:.1%}."
     )
 

@@ -70,7 +70,7 @@ def _sentence(data: Dataset, at: Played[Boosted]) -> str:
     now, least = validation[at.round], validation[best]
     if least >= validation[0]:
         return (
-            f"No round up to {at.round:,} beats a constant on the validation rows, although the training {error} "
+            f"No round up to {at.round:,} beats a constant on the validation rows. The training {error} "
             f"has gone from {show(train[0])} to {show(train[at.round])}."
         )
     if now > 1.02 * least:

@@ -19,6 +19,7 @@ from services.stages import NothingYet, job
 from services.view import Readout, Twin, View, show
 
 _GAINS = {"he": 2**0.5, "xavier": 1.0}  # between layers of one width
+_VERDICTS = {1e-3: "vanishes", 0.1: "fades", 10: "survives", 1e3: "swells"}  # below each size
 
 _measure = job(measure_attenuation, "Backpropagating", when=lambda stack: stack.width > 64)
 _sizes = job(gradient_sizes, "Backpropagating", when=lambda stack, *_: stack.width > 160)
@@ -113,12 +114,12 @@ def _sentence(s: Values, largest: float, typical: float, measured: float) -> str
     if s.way != "measured":
         name, slope = ("bound", largest) if s.way == "bound" else ("mean-field estimate", typical)
         return (
-            f"By the {name}, each slope counts as {show(slope)}, so {show(slope**s.depth)} is left after {layers}. "
-            f"That leaves out the weights: measured in a whole network, it is {show(measured)}."
+            f"By the {name}, each slope counts as {show(slope)}, which makes {show(slope**s.depth)} after {layers}. "
+            f"That counts the activations only: measured in a whole network, it is {show(measured)}."
         )
     if measured == 0:
         return f"Measured through {layers}, the gradient is exactly zero: some layer is flat for every input."
-    verdict = "vanishes" if measured < 1e-3 else "explodes" if measured > 1e3 else "survives"
+    verdict = next((word for limit, word in _VERDICTS.items() if measured < limit), "explodes")
     result = f"Measured through {layers}, the gradient {verdict}: it arrives {show(measured)} times its size"
     result += f", a factor of {show(measured ** (1 / s.depth))} a layer."
     if measured > 1.5 * largest**s.depth:

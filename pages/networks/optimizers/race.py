@@ -86,9 +86,9 @@ def _sentence(s: Values, runners: Runners, step: int, curvature: float) -> str:
         return f"All four start at a loss of {show(_loss(runners['sgd']))}. Press play."
     if not runners["sgd"].run.gradient[0].any() and not s.noise:
         return "The gradient is exactly zero at the start, so no rule moves. Start elsewhere, or add gradient noise."
-    limits = {"sgd": float(stability_limit(curvature)), "momentum": float(stability_limit(curvature, s.beta))}
     lost = [
-        _divergence(each, limits[key] if key in limits and getattr(s, f"eta_{key}") > limits[key] else None)
+        f"{each.name} {'diverged' if each.diverged else 'will diverge'} at step {each.run.diverged_at}: "
+        f"{_cause_of_divergence(s, key, curvature)}."
         for key, each in runners.items()
         if each.run.diverged_at is not None
     ]
@@ -101,10 +101,13 @@ def _sentence(s: Values, runners: Runners, step: int, curvature: float) -> str:
     return " ".join([*lost, *standing] if lost else [*standing, _sgd_story(s, runners["sgd"], curvature)])
 
 
-def _divergence(runner: Runner, limit: float | None) -> str:
-    verb = "diverged" if runner.diverged else "will diverge"
-    cause = f"its rate is above the limit of {show(limit)}" if limit else "its rate is too high for this start"
-    return f"{runner.name} {verb} at step {runner.run.diverged_at}: {cause}."
+def _cause_of_divergence(s: Values, key: str, curvature: float) -> str:
+    limit = float(stability_limit(curvature, s.beta if key == "momentum" else 0))
+    if key in ("sgd", "momentum") and getattr(s, f"eta_{key}") > limit:
+        return f"its rate is above the limit of {show(limit)}"
+    if key == "adam" and s.beta2 < s.beta1**2:  # only then is v/√s unbounded
+        return "with β₂ under β₁², it divides a long memory of gradients by a short one"
+    return "its rate is too high for this start"
 
 
 def _sgd_story(s: Values, sgd: Runner, curvature: float) -> str:

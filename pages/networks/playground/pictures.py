@@ -38,7 +38,8 @@ from pages.networks.playground.settings import MOST_UNITS
 from services.settings import shorten
 
 PROBABILITY = [(0, "@c0/0.4"), (0.5, "@c0/0.02"), (0.5, "@c1/0.02"), (1, "@c1/0.4")]
-MAP_SIZES = {10: 36, 16: 28, 32: 24, 64: 18, math.inf: 16}  # hidden units → cells along a map's side
+# Up to this many hidden units: the cells along a map's side, and its shades of each colour
+MAP_DETAIL = {10: (36, 127), 16: (28, 127), 32: (24, 16), 64: (18, 16), math.inf: (16, 11)}
 FULL_COLOR = 2  # standard deviations of a numeric target
 
 
@@ -54,7 +55,7 @@ def diagram(plane: Plane, shot: Snapshot, stamp: str = "", *, small: bool = Fals
     """The maps are most of a film's bytes, so they are only about as fine as their squares are large."""
     plan, data = shot.history.plan, plane.data
     count = sum(plan.hidden)
-    size = next(size for most, size in MAP_SIZES.items() if count <= most)
+    size, shades = next(detail for most, detail in MAP_DETAIL.items() if count <= most)
     grid = close_window(plane, 3 * size // 4 if small else size)
     hidden, output = shot.hidden_maps(grid), shot.outputs(replace(grid, size=min(2 * grid.size, 56)))
     columns = [_inputs(data, plan, grid)]
@@ -69,7 +70,7 @@ def diagram(plane: Plane, shot: Snapshot, stamp: str = "", *, small: bool = Fals
         half = plan.activation == "sigmoid"  # its outputs lie about ½, where one colour would hide their pattern
         centre, reach = (0.5, 0.5) if half else (0, 1)
         column = Column(f"Layer {layer}", units, maps=maps, fewer=fewer, more=more, centre=centre, reach=reach)
-        columns.append(column if count <= 16 else replace(column, shades=16))
+        columns.append(replace(column, shades=shades))
     columns.append(_outputs(shot, output))
     picture = Diagram(columns, edges_of(shot.network), dots=_dots(data, grid))
     return diagram_figure(f"Each unit at epoch {shot.epoch}" + f". {stamp}" * bool(stamp), picture, weight=2)

@@ -61,7 +61,8 @@ def sentence(shot: Snapshot, train: float, test: float) -> str:
     else:
         scores = f"R² {train:.2f} in training" + ("" if math.isnan(test) else f" and {test:.2f} on test points")
     scores = scores.replace("-", "−")
-    if history.stops_early and shot.epoch == history.last_epoch and history.ending != "running":
+    cut_short = history.stops_early and history.last_epoch < len(history.scores) - 1
+    if cut_short and shot.epoch == history.last_epoch and history.ending != "running":
         return (
             f"Early stopping kept epoch {shot.epoch} of {len(history.scores) - 1}, for its validation loss: {scores}."
         )
