@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, takewhile
 from math import comb, prod
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +22,9 @@ PROOF, PROOF_IF_ODD, SUSPICION = 1e-7, 1e-3, 1e-2
 _TOTAL = re.compile(r"tota+l|\bsum(me|m?a)?\b|gesamt|ergebnis", re.IGNORECASE)
 _MEAN = re.compile(r"\b(mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|gemiddelde)\b", re.IGNORECASE)
 
-Statistics = Sequence[Callable[[Floats], float]]
+Statistics = Sequence[Callable[..., Any]]
 _USUAL: Statistics = (np.mean, np.sum)  # a row may have the one in some columns, and the other in the rest
-_OTHERS: Sequence[Statistics] = ([np.median], *([each, partial(each, ddof=1)] for each in (np.std, np.var)))
+_OTHERS: Sequence[Statistics] = ([np.median], [np.std, partial(np.std, ddof=1)], [np.var, partial(np.var, ddof=1)])
 _EXTREMES: Sequence[Statistics] = ([np.min], [np.max], [len])  # as the last row of a rising series is too
 
 
