@@ -4,7 +4,7 @@ import { element, formatNumber, setAttribute, setShown, setText } from "./dom.mj
 import { watchGestures } from "./gestures.mjs";
 import { hoverText } from "./hover.mjs";
 import { PAINTERS, paintStamp } from "./layers.mjs";
-import { discardPlot, escaped, loadPlotly, plotlyFigure } from "./plotly.mjs";
+import { discardPlot, escaped, loadPlotly, plotlyFigure, resampleLess } from "./plotly.mjs";
 import { summarize } from "./summary.mjs";
 import { color, magnification } from "./theme.mjs";
 
@@ -92,6 +92,7 @@ export class Figure {
       if (camera) figure.layout.scene.camera = camera;
       this.#size = this.#measure();
       await library.react(this.graph, figure);
+      resampleLess(this.graph);
       this.#plotted = plot;
       if (fresh) for (const type of ["plotly_relayout", "plotly_relayouting"]) this.graph.on(type, () => this.paint());
       const pick = (detail) => this.host.dispatchEvent(new CustomEvent("pick", { detail }));

@@ -79,6 +79,15 @@ export function plotlyFigure(plot, { main, width, height }) {
   };
 }
 
+// Plotly resamples every surface to between 120 and 720 points a side, which takes most of a redraw and adds nothing
+// to a grid that is fine already. It has no setting for that, so the rule is replaced once a surface gives access to it.
+const SURFACE_SIDE = 64;
+const AS_IT_IS = 1 + 1e-9; // at exactly 1 it would pick the point before the one under the mouse
+export function resampleLess(graph) {
+  const surface = Object.values(graph._fullLayout.scene?._scene.traces ?? {}).find((trace) => trace.estimateScale);
+  if (surface) Object.getPrototypeOf(surface).estimateScale = (points) => Math.max(Math.floor(SURFACE_SIDE / points), AS_IT_IS);
+}
+
 // Browsers allow only a few WebGL contexts, and free one only when it is collected.
 export function discardPlot(library, graph) {
   const context = graph._fullLayout?.scene?._scene?.glplot?.gl;

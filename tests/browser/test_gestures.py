@@ -66,6 +66,18 @@ def test_a_click_on_the_bowl_in_3d_sets_the_start(page):
     assert (float(written["x0"]), float(written["y0"])) == pytest.approx((-3, -2), abs=0.2)
 
 
+def test_a_redrawn_surface_has_no_more_points_than_it_was_sent_with_and_a_click_finds_the_right_one(page):
+    page.open("/networks/optimizers?view=3d")
+    click(page, -3, -2, 92)
+    graph = "document.querySelector('[data-panel=main] .js-plotly-plot')"
+    across, up = (page.js(f"[...{graph}.data[0].{axis}]") for axis in "xy")
+    drawn = page.js(f"{graph}._fullLayout.scene._scene.glplot.objects.find(each => each._field).shape")
+    assert drawn == [len(across) + 1, len(up) + 1]
+    x, y = across[24], up[16]
+    written = click(page, x, y, (20 * x**2 + y**2) / 2)
+    assert (float(written["x0"]), float(written["y0"])) == pytest.approx((x, y), abs=0.01)
+
+
 def test_a_click_on_a_terrace_sets_the_depth(page):
     written = click(page.open("/networks/activations?view=3d&way=bound"), 35, 3.25, 0)
     assert int(written["depth"]) == pytest.approx(35, abs=1)
