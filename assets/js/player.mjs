@@ -141,6 +141,8 @@ export class Player {
 
   // Of the steps still to be fetched, keeps as many as there is room for, evenly spread from the first to the last.
   #thin(room) {
+    const whole = this.#spread(MOST_FRAMES);
+    if (room >= whole.length - this.#frames.size) this.#plan = whole; // later frames have turned out cheaper
     const left = this.#plan.filter((step) => !this.#frames.has(step));
     if (room >= left.length) return;
     const kept = Array.from({ length: room }, (_, index) => left[Math.round((index * (left.length - 1)) / (room - 1))]);

@@ -204,7 +204,7 @@ class Page:
     async def _fetch_film(self, player: str) -> None:
         subject, held, size, have, began = self._film_of, self._held, 0, set[float](), time.monotonic()
         spec = self.settings[player] | {"max": self._reply["view"]["lastStep"] or self.settings[player]["max"]}
-        plan = {slider_value(spec, index / (MOST_FRAMES - 1)) for index in range(MOST_FRAMES)}
+        plan = whole = {slider_value(spec, index / (MOST_FRAMES - 1)) for index in range(MOST_FRAMES)}
         while steps := sorted(plan - have)[: 30 if have else 6]:
             try:
                 body, _, pause = await self._post(self.describe() | {"player": player, "steps": steps, "held": held})
@@ -218,7 +218,9 @@ class Page:
                 return
             have.update(steps[: len(replies)])
             held, size = [digest.decode() for digest in _PART.findall(orjson.dumps(replies[-1]))], size + len(body)
-            left, room = sorted(plan - have), max(int((MOST_BYTES - size) * len(have) / size), 2)
+            room = max(int((MOST_BYTES - size) * len(have) / size), 2)
+            plan = whole if room >= len(whole - have) else plan
+            left = sorted(plan - have)
             if len(have) > 6 and room < len(left):
                 plan = have | {left[round(index * (len(left) - 1) / (room - 1))] for index in range(room)}
             await asyncio.sleep(pause if plan - have else 0)
