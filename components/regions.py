@@ -9,7 +9,7 @@ from models.grid import Grid, lead
 
 _FULL_STRENGTH = 1.6  # beyond any lead: trees are sure almost everywhere, and the points must still stand out
 
-FROM_ABOVE = (0.7, -1.25, 1.75)  # a camera for steep surfaces, whose high side would hide the low one
+FROM_LOW_SIDE = (-1.6, -0.4, 1.65)  # a camera that faces the cliff of the opening data, and sees over it
 
 
 def surface_of(shares: Floats) -> Floats:

@@ -6,7 +6,7 @@ from components.colors import ACCENT, MUTED
 from components.drawable import drawable
 from components.layers import Points
 from components.outliers import outlier_rings
-from components.regions import FROM_ABOVE, surface_of
+from components.regions import FROM_LOW_SIDE, surface_of
 from components.surface import boundary, plane_figure, shading, surface_scene
 from components.tree_picture import cut_lines
 from data.regression import outlier_rows
@@ -41,7 +41,7 @@ def view(s: Values) -> View:
     title = f"Vote, round {now.at.round}"
     main = Twin(
         lambda: plane_figure(title, plane, layers),
-        lambda: surface_scene(title, plane, surface, 1, "Lead in the vote", eye=FROM_ABOVE),
+        lambda: surface_scene(title, plane, surface, 1, "Lead in the vote", eye=FROM_LOW_SIDE),
     )
     return now.view(main, sentence, readouts, {"tree": now.tree_figure(), "errors": now.error_figure()})
 

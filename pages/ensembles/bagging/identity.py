@@ -69,7 +69,7 @@ def _map(spreads: dict[str, Spread], bags: int) -> Figure:
             Lines([1, MEMBERS], [spread.rho] * 2, color, width=2.5, name=NAMES[learner]),
             Points([bags], [spread.rho], color, size=12, notes=f"Measured {share:.3f}"),
         ]
-        lines.append(f"{NAMES[learner]}: predicted {variance_share(spread.rho, bags):.2f}, measured {share:.2f}")
+        lines.append(f"{NAMES[learner]}: formula {variance_share(spread.rho, bags):.2f}, measured {share:.2f}")
     layers.append(Labels([MEMBERS / 2], [0.88], ["\n".join(lines)], bold=True))
     sizes = Axis(BAGS_AXIS.title, (1, MEMBERS + 1), grid=False)
     return Figure(_TITLE, sizes, _RHO, layers, click=Click("bags"))

@@ -5,7 +5,7 @@ import numpy as np
 from components.drawable import drawable
 from components.figures import Figure
 from components.outliers import load_spoiled_plane, outlier_rings
-from components.regions import FROM_ABOVE
+from components.regions import FROM_LOW_SIDE
 from components.surface import boundary, data_points, plane_figure, shading, surface_scene
 from data.plane import Plane
 from data.regression import VALIDATION_SHARE
@@ -36,7 +36,7 @@ def view(s: Values) -> View:
     return common.round_view(
         Twin(
             lambda: plane_figure(title, plane, layers),
-            lambda: surface_scene(title, plane, surface, 2 * SURE, f"F, cut off at ±{2 * SURE}", eye=FROM_ABOVE),
+            lambda: surface_scene(title, plane, surface, 2 * SURE, f"F, cut off at ±{2 * SURE}", eye=FROM_LOW_SIDE),
         ),
         data,
         spec,

@@ -9,7 +9,7 @@ from components.data_settings import load_plane
 from components.drawable import drawable
 from components.figures import Axis, Click, Figure
 from components.layers import Labels, Layer, Lines, Points, Rule
-from components.regions import FROM_ABOVE, regions, surface_of
+from components.regions import FROM_LOW_SIDE, regions, surface_of
 from components.scores import existing
 from components.surface import data_points, plane_figure, rings, surface_scene
 from data.plane import Plane
@@ -45,7 +45,7 @@ def view(s: Values) -> View:
     return View(
         Twin(
             lambda: plane_figure(title, plane, layers),
-            lambda: surface_scene(title, plane, surface_of(shares), 1, "Lead", eye=FROM_ABOVE),
+            lambda: surface_scene(title, plane, surface_of(shares), 1, "Lead", eye=FROM_LOW_SIDE),
         ),
         sentence=_sentence(count, oob, test, grown.bag.tree_error, int(unscored.sum())),
         readouts=forest_readouts(

@@ -23,7 +23,7 @@ from components.colors import (
 from components.figures import Axis, Figure, Scene, dots_trace, surface_trace
 from components.layers import Boxes, Field, Layer, Lines, Points, Rule, contours
 from components.network_diagram import Column, Diagram, Edges, Unit, diagram_figure, edges_of
-from components.regions import FROM_ABOVE
+from components.regions import FROM_LOW_SIDE
 from components.surface import boundary, data_points, plane_axes, plane_figure, shading, surface_scene
 from data.plane import Plane
 from models.arrays import Floats
@@ -134,7 +134,7 @@ def decision(plane: Plane, shot: Snapshot, stamp: str, *, small: bool = False) -
 def decision_scene(plane: Plane, shot: Snapshot, stamp: str) -> Scene:
     height = "Log-odds against the runner-up" if len(plane.data.classes) > 2 else "Log-odds"
     surface = shot.surface(plane.grid)
-    return surface_scene("The log-odds, cut off at ±10", plane, surface, 10, height, stamp=stamp, eye=FROM_ABOVE)
+    return surface_scene("The log-odds, cut off at ±10", plane, surface, 10, height, stamp=stamp, eye=FROM_LOW_SIDE)
 
 
 def _height_scale(shot: Snapshot) -> ColorScale:
@@ -179,7 +179,7 @@ def heights_scene(plane: Plane, shot: Snapshot, stamp: str) -> Scene:
         ),
         dots_trace(data.train.X[:, 0], data.train.X[:, 1], data.train.y, "@ink", size=2, name="Training"),
     ]
-    return Scene("The prediction", *plane_axes(plane), z, traces, eye=(1.3, -1.55, 1.0), stamp=stamp)
+    return Scene("The prediction", *plane_axes(plane), z, traces, eye=(1.45, -1.7, 1.05), stamp=stamp)
 
 
 def loss_curves(shot: Snapshot) -> Figure:
