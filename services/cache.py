@@ -13,6 +13,7 @@ from cachetools import LRUCache
 from flask import Flask
 from flask_caching import Cache
 from flask_caching.backends.base import BaseCache
+from flask_caching.backends.rediscache import RedisCache
 
 from services.config import Config
 from services.folders import BoundedFolder
@@ -59,6 +60,16 @@ class BoundedDiskCache(BaseCache):
         self._files.delete(key)
         return True
 
+    def delete_from(self, prefix: str) -> None:
+        for path in self._files.path.glob(f"{prefix}*"):
+            self._files.delete(path.name)
+
+
+class PrunableRedisCache(RedisCache):
+    def delete_from(self, prefix: str) -> None:
+        for key in self._write_client.scan_iter(f"{self.key_prefix}{prefix}*", count=5000):
+            self._write_client.unlink(key)
+
 
 class _Shared:
     """One shared cache. A folder that is full or read-only can still be read, so the two fail apart."""
@@ -74,7 +85,7 @@ class _Shared:
             return unseal(key, self.reading(lambda: self.cache.get(key)))
         return None
 
-    def change(self, action: Callable[[BaseCache], Any], otherwise: bool) -> bool:
+    def change(self, action: Callable[[Any], Any], otherwise: bool) -> bool:
         with suppress(Unavailable):
             return bool(self.writing(lambda: action(self.cache)))
         return otherwise
@@ -95,7 +106,7 @@ class Results:
         if config.redis_url:  # the folder still serves what the image was warmed with, and stands in during an outage
             redis = connect_redis(config.redis_url.get_secret_value())
             in_redis = {
-                "CACHE_TYPE": "RedisCache",
+                "CACHE_TYPE": f"{__name__}.PrunableRedisCache",
                 "CACHE_REDIS_HOST": redis,
                 "CACHE_KEY_PREFIX": "glassbox:cache:",
                 "CACHE_DEFAULT_TIMEOUT": REDIS_SECONDS,
@@ -125,6 +136,14 @@ class Results:
         for shared in self._shared:
             if shared.change(lambda cache: cache.set(key, sealed), otherwise=False):
                 return
+
+    def forget(self, prefix: str) -> None:
+        """Every result whose key starts so, here and in the shared caches."""
+        with self._lock:
+            for key in [key for key in self._memory if key.startswith(prefix)]:
+                del self._memory[key]
+        for shared in self._shared:
+            shared.change(lambda cache: cache.delete_from(prefix), otherwise=False)
 
     @contextmanager
     def turn(self, key: str) -> Iterator[None]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import xxhash
+from flask import g, has_request_context
 
 from services.process import code_version
 
@@ -17,7 +18,17 @@ _KEY = "_stage_key"
 
 def call_key(function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> str:
     text = f"{code_version()} {_canonical(function)} {_canonical(args)} {_canonical(sorted(kwargs.items()))}"
-    return xxhash.xxh3_128_hexdigest(text.encode(errors="backslashreplace"))
+    return key_prefix() + xxhash.xxh3_128_hexdigest(text.encode(errors="backslashreplace"))
+
+
+def set_key_prefix(prefix: str) -> None:
+    """All that this request computes from now on can be found by it, and so be deleted."""
+    if has_request_context():
+        g.key_prefix = prefix
+
+
+def key_prefix() -> str:
+    return g.get("key_prefix", "") if has_request_context() else ""
 
 
 def label(value: Any, key: str) -> None:

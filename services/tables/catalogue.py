@@ -19,15 +19,17 @@ from data.reading.reader import Reading, read, read_file
 from data.table import Table
 from models.errors import CannotFit
 from services import runtime
-from services.keys import label
+from services.keys import label, set_key_prefix
 from services.tables.store import KEY, Store, unpack
 from services.turnstile import holding
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 GONE = "There is no such table on this server: the link is incomplete, or its uploader has deleted it."
 
+Stamp = tuple[tuple[Path, int, int], ...]  # each file, with its time and size
+
 # Tables, or why they cannot be read, by the state of their files. There is room for the largest one.
-_open: LRUCache[tuple[object, ...], Table | str] = LRUCache(1.1 * MOST_CELLS, getsizeof=lambda table: _cells(table))
+_open: LRUCache[Stamp, Table | str] = LRUCache(1.1 * MOST_CELLS, getsizeof=lambda table: _cells(table))
 _lock = threading.Lock()
 _loading = threading.Lock()
 
@@ -50,10 +52,20 @@ def open_table(key: str) -> Table:
         return _bundled(key)
     if KEY.fullmatch(key):
         path = Store(runtime.current().config).path(key)
-        return _opened([path], lambda: _labelled(unpack(path, key), key))
-    if table := course_table(key):
+        table = _opened([path], lambda: _labelled(unpack(path, key), key))
+        set_key_prefix(path.stem)
         return table
+    if found := course_table(key):
+        return found
     raise CannotFit(GONE)
+
+
+def forget_upload(path: Path) -> None:
+    """Once its file has gone: the open table, and every result that was computed from it."""
+    with _lock:
+        for stamp in [stamp for stamp in _open if stamp[0][0] == path]:
+            del _open[stamp]
+    runtime.current().results.forget(path.stem)
 
 
 def course_key(name: str) -> str | None:
@@ -100,7 +112,7 @@ def _read_unasked(content: bytes, options: Options) -> Reading:
 def _opened(paths: list[Path], load: Callable[[], Table]) -> Table:
     """The files are looked at on every call, so that all workers see a deletion or an edit at once."""
     stamp = tuple((path, (stat := path.stat()).st_mtime_ns, stat.st_size) for path in paths if path.exists())
-    if not paths[0].exists():
+    if not stamp or stamp[0][0] != paths[0]:
         raise CannotFit(GONE)
     with _lock:
         table = _open.get(stamp)

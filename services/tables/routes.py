@@ -15,7 +15,8 @@ from data.table import Table
 from models.errors import CannotFit
 from services import runtime
 from services.export import json_response
-from services.tables.catalogue import GONE, open_table
+from services.keys import key_prefix
+from services.tables.catalogue import GONE, forget_upload, open_table
 from services.tables.store import Store, StoreFull
 
 OPTIONS_BYTES = 2 << 20  # they can name a thousand columns three times
@@ -65,7 +66,14 @@ def table_routes(lab_links: Callable[[Table], list[dict[str, str]]]) -> Blueprin
             abort(500, f"The server could not delete the table: {error.strerror}.")
         if not deleted:
             abort(403, "Only its uploader can delete a table, from the browser that uploaded it.")
+        forget_upload(_store().path(key))
         return Response(status=204)
+
+    @routes.teardown_app_request
+    def forget_late_results(_: BaseException | None) -> None:
+        """A table may be deleted while a request is computing from it."""
+        if (stem := key_prefix()) and not (path := _store().file(stem)).exists():
+            forget_upload(path)
 
     @routes.errorhandler(Unreadable)
     def explain_file(problem: Unreadable) -> Response:

@@ -35,7 +35,10 @@ class Store:
 
     def path(self, key: str) -> Path:
         """The key is a secret, so a listing of the folder does not give it away."""
-        return self._folder / f"{_digest(key)[:32]}.zip"
+        return self.file(_digest(key)[:32])
+
+    def file(self, stem: str) -> Path:
+        return self._folder / f"{stem}.zip"
 
     def save(self, table: Table) -> tuple[str, str]:
         """The key for links, and the secret that deletes the table. Only its chosen columns are kept."""

@@ -7,10 +7,12 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 import pytest
+from flask import Flask
 
 from scripts.serving import GLASSBOX, environment_for, free_port
 from services import outages
-from services.config import ROOT
+from services.cache import Results
+from services.config import ROOT, Config
 from tests.server.conftest import (
     StoredTable,
     at_once,
@@ -85,6 +87,15 @@ def test_any_replica_shows_progress_and_cancels(cluster, probe):
     probe.ask(second, "ann", cancelled=True)
     until(lambda: probe.processes("ended"))
     assert jobs(first) == {"pool": "celery", "queued": 0, "running": 0}
+
+
+def test_results_are_forgotten_in_redis_by_their_prefix(cluster, tmp_path):
+    results = Results(Flask("test"), Config(home=tmp_path, redis_url=cluster.settings["GLASSBOX_REDIS_URL"]))
+    for key in ("deleted1", "deleted2", "kept"):
+        results.store(key, key)
+    results.forget("deleted")
+    assert [results.fetch(key) for key in ("deleted1", "deleted2", "kept")] == [None, None, "kept"]
+    assert not any((tmp_path / "cache").glob("*"))
 
 
 def test_the_balancer_passes_requests_on(cluster, probe):

@@ -3,13 +3,17 @@ import os
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from flask import Flask
 
 from benchmarks.suites.tables import made_up_csv
 from data.table import Roles
+from services import runtime, stages
+from services.cache import Results
 from services.tables.catalogue import open_table
 from services.tables.store import Store, StoreFull
 
@@ -80,6 +84,38 @@ def test_only_the_uploader_can_delete(send, client, export):
     assert client.get(f"/tables/{mine['key']}").status_code == 404
     assert "deleted" in export("/svm/surface.csv", data="table", table=mine["key"]).json["error"]
     assert client.get(f"/tables/{theirs['key']}").status_code == 200
+
+
+@pytest.fixture
+def cached(config, monkeypatch):
+    """`cached()`: the files of a new shared cache, which takes even the quickest results."""
+    monkeypatch.setattr(runtime, "_current", replace(runtime.current(), results=Results(Flask("test"), config)))
+    monkeypatch.setattr(stages, "WORTH_SHARING_SECONDS", 0)
+    return lambda: set((config.scratch_folder / "cache").iterdir())
+
+
+def test_deleting_a_table_removes_its_results_and_no_others(send, client, export, cached):
+    mine, theirs = send(MARKS).json, send(MARKS).json
+    export("/svm/surface.json")
+    export("/svm/surface.json", data="table", table=theirs["key"])
+    before = cached()
+    client.post("/live/svm/surface", json={"settings": {"data": "table", "table": mine["key"], "view": "3d"}})
+    assert export("/ensembles/forest.py", tab="importance", table=mine["key"]).status_code == 200
+    assert len(cached() - before) > 3
+    delete(client, mine["key"], mine["secret"])
+    assert cached() == before
+
+
+def test_a_result_that_is_finished_after_the_deletion_goes_too(send, config, export, cached, monkeypatch):
+    mine, store = send(MARKS).json, runtime.current().results.store
+
+    def store_late(key, result):
+        Store(config).path(mine["key"]).unlink(missing_ok=True)
+        store(key, result)
+
+    monkeypatch.setattr(runtime.current().results, "store", store_late)
+    export("/svm/surface.json", data="table", table=mine["key"])
+    assert not cached()
 
 
 def test_an_upload_is_listed_nowhere(send, client):

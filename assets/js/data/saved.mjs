@@ -25,7 +25,7 @@ function deleteButton(table, deleted) {
       dialog.close();
       deleted(table);
     }
-    const warning = element("p", {}, "Every link to it stops working, for everyone. This cannot be undone.");
+    const warning = element("p", {}, "The server removes the table and its stored results, and every link to it stops working, for everyone. This cannot be undone.");
     const dialog = openDialog(`Delete ${table.title}?`, warning, refusal, button("Delete it", proceed, { id: "confirm-delete" }));
   }
   return button("Delete", confirm, { "aria-label": `Delete ${table.title}` });
