@@ -6,6 +6,7 @@ It needs root, and no Docker engine. The container shares this machine's network
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from typing import Any
 
 import psutil
 import requests
+from packaging.utils import canonicalize_name
 
 from scripts.serving import Server, free_port, serving
 from services.config import ROOT
@@ -88,6 +90,15 @@ def readouts(server: Server, path: str, **settings: str) -> dict[str, Any] | Non
     return response.json().get("readouts")
 
 
+def unpinned(name: str) -> list[str]:
+    def pins(text: str) -> set[str]:
+        found = re.findall(r"^([\w.-]+)(==[\w.]+)", text, re.MULTILINE)
+        return {canonicalize_name(library) + release for library, release in found}
+
+    written = "\n".join((ROOT / file).read_text() for file in ("requirements.txt", "deploy/constraints.txt"))
+    return sorted(pins(buildah("run", name, "--", "pip", "freeze")) - pins(written))
+
+
 def verify(volume: Path) -> None:
     about = json.loads(buildah("inspect", "--type=image", IMAGE))["Docker"]["config"]
     check("it has one volume, /data", list(about["Volumes"]) == ["/data"])
@@ -95,6 +106,8 @@ def verify(volume: Path) -> None:
 
     with container() as name:
         check("it does not run as root", buildah("run", name, "--", "id", "-u") != "0")
+        loose = unpinned(name)
+        check(f"every library is pinned {loose or ''}", not loose)
         compiled = buildah("run", name, "--", *COMPILED_LOOPS)
         with started(name, about, volume) as server:
             paths = [lab["path"] for lab in requests.get(f"{server.url}/export/labs.json", timeout=60).json()]
