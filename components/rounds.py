@@ -15,6 +15,7 @@ from models.dataset import SPLIT_NAMES, Dataset
 from models.errors import CannotFit
 from models.progress import Steps
 from services.stages import NothingYet, job
+from services.turnstile import is_crowded
 from services.view import show
 
 # Seconds, by the models' cost formulas
@@ -67,7 +68,7 @@ def playable(
 
     def play(data: Dataset, spec: Any, most: int, wanted: int) -> Played[Model]:
         planned, notices = affordable(most, round_cost(data, spec))
-        head_start = int(HEAD_START / round_cost(data, spec))
+        head_start = 0 if is_crowded() else int(HEAD_START / round_cost(data, spec))
         try:
             model = fit(data, spec, planned)
             complete = model.finished

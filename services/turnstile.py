@@ -18,6 +18,7 @@ SLICE_SECONDS = 0.002  # the least that work in steps gets at a time
 PATIENCE_SECONDS = 0.025  # a turn that lasts longer is slow, and the next begins beside it
 MOST_AT_ONCE = 4  # bounds the memory when every turn is slow
 MOST_PAUSED = 20  # half-done work holds memory too, so beyond this it is finished before more is begun
+CROWD = 12  # waiting requests
 
 _lock = threading.Lock()
 
@@ -52,6 +53,11 @@ def let_others_pass() -> None:
             paused = sum(turn.resumed for turn in _waiting)
         if paused < MOST_PAUSED:
             _exchange(_Turn(now + DEFERRED_SECONDS, resumed=True))
+
+
+def is_crowded() -> bool:
+    """Whether to leave out work that only fills the wait for a job."""
+    return len(_waiting) > CROWD
 
 
 @contextmanager

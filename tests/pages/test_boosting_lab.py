@@ -14,7 +14,7 @@ from models import boosting
 from models.errors import CannotFit
 from models.grid import Grid
 from models.progress import finish
-from services import stages
+from services import stages, turnstile
 from services.lab import find_lab
 from services.live import LiveRequest, answer
 
@@ -192,3 +192,10 @@ def test_a_fit_that_is_under_way_is_drawn_at_its_last_round(monkeypatch):
     monkeypatch.setattr(stages, "_follow_job", under_way)
     [reply] = json.loads(answer(find_lab(LAB), LiveRequest(settings={"rate": 0.0321})))
     assert reply["view"]["notices"] == ["This is round 600. The later ones are still to be fitted."]
+
+
+@pytest.mark.parametrize("waiting", [0, turnstile.CROWD + 1])
+def test_the_first_rounds_follow_a_held_slider_unless_a_crowd_is_waiting(monkeypatch, waiting):
+    monkeypatch.setattr(turnstile, "_waiting", [None] * waiting)
+    [reply] = json.loads(answer(find_lab(LAB), LiveRequest(settings={"rate": 0.0432}, settled=False)))
+    assert reply["putOff"] and bool(reply["view"]) == (not waiting)
