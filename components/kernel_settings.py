@@ -1,4 +1,4 @@
-"""The settings that choose a kernel, and each kernel's equation."""
+"""The settings that choose a kernel and the scaling before it, and each kernel's equation."""
 
 from models.kernels import Kernel
 from services.settings import Choice, Integer, Number, Values
@@ -51,6 +51,13 @@ KERNEL_PARAMETERS = [
         when=lambda s: "coef0" in _USES[s.kernel],
     ),
 ]
+SCALE = Choice(
+    "scale",
+    "Scaling",
+    "standard",
+    {"standard": "Standard", "minmax": "Min–max", "none": "None"},
+    help="Learned anew for each fit, from its training rows alone.",
+)
 
 KERNEL_EQUATIONS = {
     "linear": r"K(x,z)=x\cdot z",

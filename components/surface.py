@@ -23,6 +23,7 @@ from models.arrays import Floats, Ints, Mask
 from models.dataset import SPLIT_NAMES, TRAIN, Dataset
 from models.grid import Grid
 
+MOST_IN_A_SCENE = 300  # points: without a graphics card, each thousand take some 60 ms to paint
 _CLASS_OPACITY = evenly("@ink/0.1", "@ink/0.5")
 
 
@@ -98,12 +99,25 @@ def mistakes(data: Dataset, predicted: Ints) -> Points:
 
 
 def surface_scene(
-    title: str, plane: Plane, surface: Floats, limit: float, z_title: str, extra: Sequence[Trace] = (), **more: Any
+    title: str,
+    plane: Plane,
+    surface: Floats,
+    limit: float,
+    z_title: str,
+    extra: Sequence[Trace] = (),
+    *,
+    height: Floats | None = None,
+    **more: Any,
 ) -> Scene:
-    """The same `surface` as a landscape, cut off at ±`limit`, with the training points on the plane at zero."""
+    """The same `surface` as a landscape, cut off at ±`limit`, with the training points on the plane at zero.
+
+    Give the `height` where it is not the winning class's own value.
+    """
     data, grid = plane.data, plane.grid
     step = slice(None, None, max(grid.size // 100, 1))
-    height = np.clip(surface if surface.ndim == 2 else surface.max(axis=0), -limit, limit).astype(np.float32)
+    if height is None:
+        height = surface if surface.ndim == 2 else surface.max(axis=0)
+    height = np.clip(height, -limit, limit).astype(np.float32)
     if surface.ndim == 2:
         scale = ColorScale(SIGNED_SOLID, -0.6 * limit, 0.6 * limit)
         sheet = surface_trace(grid.x[step], grid.y[step], height[step, step], scale, opacity=0.85)
@@ -115,13 +129,27 @@ def surface_scene(
         sheet = surface_trace(grid.x[step], grid.y[step], height[step, step], scale, surfacecolor=winner, opacity=0.7)
     # The boundary floats a little, or the sheet would bury it.
     traces = [sheet, level_trace(boundary(grid, surface), 0.03 * limit), *extra]
+    shown = scene_sample(data.train.y)
     for label in range(len(data.classes)):
-        X = data.train.X[data.train.y == label]
+        X = data.train.X[shown & (data.train.y == label)]
         style: dict[str, Any] = {"symbol": class_symbol(label), "name": data.class_title(label), "size": 3}
         traces.append(dots_trace(X[:, 0], X[:, 1], np.zeros(len(X)), series_color(label), **style))
     z = Axis(z_title, (-1.02 * limit if surface.ndim == 2 else -0.05 * limit, 1.02 * limit))
     more.setdefault("eye", (1.35, -1.7, 1.15))
-    return Scene(title, *plane_axes(plane), z, traces, **more)
+    return Scene(title + sample_remark(shown), *plane_axes(plane), z, traces, **more)
+
+
+def scene_sample(y: Ints) -> Mask:
+    """The points to draw in 3-D: all, or a fixed random sample that has each class in proportion."""
+    if len(y) <= MOST_IN_A_SCENE:
+        return np.ones(len(y), dtype=bool)
+    by_class = np.lexsort((np.random.default_rng(0).random(len(y)), y))
+    return np.isin(np.arange(len(y)), by_class[np.linspace(0, len(y) - 1, MOST_IN_A_SCENE).astype(int)])
+
+
+def sample_remark(shown: Mask) -> str:
+    """For a scene's title."""
+    return "" if shown.all() else f" · {shown.sum()} of {len(shown):,} points drawn"
 
 
 def level_trace(lines: Lines, height: float) -> Trace:

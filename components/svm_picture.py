@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from components.layers import Layer, Lines, contours
+from components.layers import Field, Layer, Lines, contours
 from components.surface import boundary, data_points, mistakes, rings, shading
 from data.plane import Plane
 from models.dataset import Dataset
@@ -62,15 +62,22 @@ def sharpened(plane: Plane, spec: SvmSpec) -> tuple[Plane, list[str]]:
 
 def margins(grid: Grid, report: SvmReport, levels: tuple[float, ...] = (-1, 1), name: str = "Margin") -> Lines:
     """With more than two classes: where a class clears the margin of every machine that it takes part in."""
-    wanted = levels if report.surface.ndim == 2 else [level for level in levels if level > 0]
-    return contours(grid, report.surface, wanted, "@ink/0.6", width=1.25, dash="dash", name=name)
+    return contours(grid, report.height, levels, "@ink/0.6", width=1.25, dash="dash", name=name)
+
+
+def height_title(report: SvmReport) -> str:
+    return "f(x)" if report.surface.ndim == 2 else "Closest duel"
+
+
+def svm_shading(grid: Grid, report: SvmReport) -> Field:
+    return replace(shading(grid, report.surface, SHADE_LIMIT, height_title(report)), values=report.height)
 
 
 def svm_layers(plane: Plane, report: SvmReport, size: float | None = None) -> list[Layer]:
     """The shading comes first."""
     data, grid = plane.data, plane.grid
     layers = [
-        shading(grid, report.surface, SHADE_LIMIT, "f(x)" if report.surface.ndim == 2 else "Closest duel"),
+        svm_shading(grid, report),
         margins(grid, report),
         boundary(grid, report.surface),
         *data_points(data, size),

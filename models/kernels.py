@@ -69,7 +69,9 @@ class Kernel:
             return np.stack(rows, axis=1)
         total = np.zeros((len(weights), len(y), len(x)))
         for along_y, along_x in terms:
-            total += (weights[:, None, :] * along_y) @ along_x.T
+            for sheet, own in zip(total, weights, strict=True):
+                used = own != 0  # of many classes, a machine has centres in only two
+                sheet += (own[used] * along_y[:, used]) @ along_x[:, used].T
         return total
 
 

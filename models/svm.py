@@ -39,8 +39,9 @@ class Machines:
     support: Ints  # (m,) training rows with α > 0 in some machine
     weights: Floats  # (P, m): αᵢyᵢ, with y = +1 for the later class of the pair
     bias: Floats  # (P,)
-    iterations: int
+    iterations: int  # of the slowest machine
     finished: bool
+    work: int = 0  # iterations × rows, summed over the machines
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -64,6 +65,22 @@ class Machines:
             np.minimum(worst[first], -f, out=worst[first])
             np.minimum(worst[second], f, out=worst[second])
         return worst
+
+    def standing(self, decisions: Floats) -> Floats:
+        """Positive just where `vote` names the class, and with no jump where a tie decides. (P, n) → (K, n).
+
+        A class has at least v votes when its v-th best decision value is positive. It wins if, for some v, it has v
+        votes, no earlier class has as many, and no later one has more. With min for "and" and max for "or", that is
+        a continuous function of the decision values.
+        """
+        K = len(self.labels)
+        first, second = np.transpose(self.pairs)
+        duels = np.full((K, K, decisions.shape[1]), -np.inf)  # no class has K votes
+        duels[second, first], duels[first, second] = decisions, -decisions
+        ranked = np.sort(duels, axis=1)[:, ::-1]
+        at_least, more = ranked[:, :-1], ranked[:, 1:]  # (class, v, n)
+        conditions = (np.concatenate([at_least[[k]], -at_least[:k], -more[k + 1 :]]) for k in range(K))
+        return np.array([each.min(axis=0).max(axis=0) for each in conditions])
 
 
 def tally(decisions: Floats, n_classes: int) -> Ints:
@@ -115,7 +132,9 @@ def solve(
         for own, row in ((first, second - 1), (second, first)):
             members = slice(starts[own], starts[own + 1])
             weights[machine, members] = -coefficients[row, members]
-    return Machines(labels, support, weights, -intercepts, int(iterations.max()), not ran_out)
+    rows = [max(first + second, 100) for first, second in combinations(counts[labels], 2)]  # few rows are no quicker
+    work = int(np.maximum(iterations, 1) @ np.array(rows, dtype=np.int64))
+    return Machines(labels, support, weights, -intercepts, int(iterations.max()), not ran_out, work)
 
 
 def solve_unlabelled(

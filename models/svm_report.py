@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import morphological_gradient
 from scipy.special import expit
 from sklearn.calibration import _sigmoid_calibration
 
@@ -12,7 +13,7 @@ from models.errors import CannotFit
 from models.grid import Grid
 from models.metrics import accuracy
 from models.splitting import make_folds
-from models.svm import FULL_BUDGET, Svm, SvmSpec, fit_svm, pair_signs
+from models.svm import FULL_BUDGET, Machines, Svm, SvmSpec, fit_svm, pair_signs
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class SvmReport:
     test_accuracy: float
     # (size, size) with two classes: f. (K, size, size) with more: positive for the class that wins the vote there.
     surface: Floats
+    height: Floats  # (size, size): f, or the winner's closest duel, which is 0 where no class wins all its duels
 
 
 def report_svm(data: Dataset, spec: SvmSpec, grid: Grid, budget: int = FULL_BUDGET) -> SvmReport:
@@ -37,19 +39,30 @@ def report_svm(data: Dataset, spec: SvmSpec, grid: Grid, budget: int = FULL_BUDG
     tested = data.split == TEST
     on_grid = svm.decide_on_grid(grid)
     if len(data.classes) == 2:
-        surface = on_grid[0]
-    else:  # where the duels go round in a circle, no class beats all, and the sign must come from the vote
-        size = np.maximum(np.abs(machines.closest_duel(on_grid)), 1e-30)
+        surface = height = on_grid[0]
+    else:
         surface = np.full((len(data.classes), *grid.shape), -np.inf)
-        surface[machines.labels] = np.where(machines.vote(on_grid) == machines.labels[:, None, None], size, -size)
+        surface[machines.labels] = _regions(machines, on_grid)
+        height = np.maximum(machines.closest_duel(on_grid).max(axis=0), 0)
+    precision = np.float32 if np.abs(on_grid).max() < 1e37 else np.float64
     return SvmReport(
         svm,
         predicted,
         machines.closest_duel(held_out[:, tested[~trained]]),
         accuracy(data.train.y, predicted[trained]),
         accuracy(data.test.y, predicted[tested]),
-        surface.astype(np.float32) if np.abs(on_grid).max() < 1e37 else surface,
+        surface.astype(precision),
+        height.astype(precision),
     )
+
+
+def _regions(machines: Machines, on_grid: Floats) -> Floats:
+    """(K, size, size). A boundary is traced from the grid points beside it, so the others need only a sign."""
+    winner = machines.vote(on_grid)
+    beside = morphological_gradient(winner, size=3) > 0
+    size = np.ones((len(machines.labels), *winner.shape))
+    size[:, beside] = np.maximum(np.abs(machines.standing(on_grid[:, beside])), 1e-30)
+    return np.where(winner == machines.labels[:, None, None], size, -size)
 
 
 def nu_bounds(svm: Svm, y: Ints) -> tuple[float, float]:

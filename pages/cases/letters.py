@@ -217,7 +217,7 @@ QUESTIONS = [
     )
 ]
 
-LAB = register(
+register(
     Lab(
         "/cases/letters",
         title="Letter recognition",

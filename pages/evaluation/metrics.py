@@ -264,7 +264,7 @@ CLASSIFIED = Tab(
     ],
 )
 
-LAB = register(
+register(
     Lab(
         "/evaluation/metrics",
         title="Metrics",

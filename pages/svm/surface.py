@@ -1,5 +1,6 @@
 """What do C and γ do?"""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +9,15 @@ from components.colors import ACCENT, FAINT, ColorScale, evenly, faded, series_c
 from components.data_settings import data_settings, load_plane
 from components.drawable import drawable
 from components.figures import Axis, Figure, Scene, dots_trace
-from components.kernel_settings import KERNEL, KERNEL_EQUATIONS, KERNEL_PARAMETERS, kernel_of
+from components.kernel_settings import KERNEL, KERNEL_EQUATIONS, KERNEL_PARAMETERS, SCALE, kernel_of
 from components.layers import Field, Layer, Lines
-from components.surface import level_trace, plane_figure, surface_scene
-from components.svm_picture import fit_and_report, margins, sharpened, solver_notices, stamp, svm_layers
+from components.surface import level_trace, plane_figure, scene_sample, surface_scene
+from components.svm_picture import fit_and_report, height_title, margins, sharpened, solver_notices, stamp, svm_layers
 from components.svm_script import svm_script
 from components.tables import confusion_table
 from data.plane import Plane
 from models.arrays import Ints
-from models.dataset import TEST
+from models.dataset import TEST, TRAIN
 from models.errors import CannotFit
 from models.metrics import confusion, roc
 from models.svm import SvmSpec
@@ -90,7 +91,7 @@ def _sentence(report: SvmReport, y_train: Ints) -> str:
         return "The solver has not reached the optimum. The scores are those of the unfinished boundary drawn here."
     train, test, count = report.train_accuracy, report.test_accuracy, len(report.svm.machines.support)
     n_train = len(y_train)
-    rests = f"rests on {count} of the {n_train} training points"
+    rests = f"rests on {count:,} of the {n_train:,} training points"
     if report.predicted.min() == report.predicted.max():
         return f"Every point gets the same class, so the accuracy is only that class's share. The model {rests}."
     scores = f"{train:.1%} right in training" + ("" if np.isnan(test) else f" and {test:.1%} on new points")
@@ -105,8 +106,10 @@ def _sentence(report: SvmReport, y_train: Ints) -> str:
 
 
 def _scene(plane: Plane, report: SvmReport) -> Scene:
-    support = plane.data.train.X[report.svm.machines.support]
-    wrong = plane.data.X[report.predicted != plane.data.y]
+    train, machines = plane.data.train, report.svm.machines
+    shown = scene_sample(train.y)
+    support = train.X[machines.support[shown[machines.support]]]
+    wrong = train.X[shown & (report.predicted[plane.data.split == TRAIN] != train.y)]
     extra = [
         level_trace(margins(plane.grid, report, (1,)), 1),
         level_trace(margins(plane.grid, report, (-1,), name=""), -1),
@@ -121,10 +124,11 @@ def _scene(plane: Plane, report: SvmReport) -> Scene:
         ),
         dots_trace(wrong[:, 0], wrong[:, 1], np.zeros(len(wrong)), "@bad", symbol="x", size=2.5, name="Mistake"),
     ]
-    height = "f(x)" if report.surface.ndim == 2 else "Closest duel"
     above = 0.8, -1.62, 1.62  # high enough to see the boundary behind a hill
-    title = "Decision values, cut off at ±3"
-    return surface_scene(title, plane, report.surface, 3, height, extra, eye=above, stamp=stamp(report))
+    title, up = "Decision values, cut off at ±3", height_title(report)
+    return surface_scene(
+        title, plane, report.surface, 3, up, extra, height=report.height, eye=above, stamp=stamp(report)
+    )
 
 
 def _probabilities(plane: Plane, report: SvmReport) -> tuple[Field, float]:
@@ -192,15 +196,7 @@ SETTINGS = [
         when=lambda s: s.variant == "nu",
     ),
     *KERNEL_PARAMETERS,
-    Choice(
-        "scale",
-        "Scaling",
-        "standard",
-        {"standard": "Standard", "minmax": "Min–max", "none": "None"},
-        help="Learned from the training points. The axes keep their real units.",
-        when=lambda s: s.kernel != "spline",
-        group="Model",
-    ),
+    replace(SCALE, when=lambda s: s.kernel != "spline", group="Model"),
     Toggle(
         "balanced",
         "Balance class weights",
@@ -283,7 +279,7 @@ QUESTIONS = [
     )
 ]
 
-LAB = register(
+register(
     Lab(
         "/svm/surface",
         title="Decision surface",

@@ -11,11 +11,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, NuSVC
 
+from components.surface import boundary
 from data.plane import generated_plane
 from models.grid import Grid
 from models.kernels import Kernel
 from models.metrics import confusion, roc
-from models.svm import SvmSpec, fit_svm
+from models.svm import Machines, SvmSpec, fit_svm
 from models.svm_report import calibrate, nu_bounds, report_svm
 
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "anova", "bessel", "spline"]
@@ -111,3 +112,25 @@ def test_roc_and_confusion_with_tied_scores(rows):
     assert roc(positive, score.astype(float)).auc == pytest.approx(metrics.roc_auc_score(positive, score))
     y, predicted = positive.astype(int), score % 2
     np.testing.assert_array_equal(confusion(y, predicted, 2), metrics.confusion_matrix(y, predicted))
+
+
+@given(seed=seeds, classes=st.integers(3, 8))
+def test_the_standing_has_the_sign_of_the_vote_and_never_jumps(seed, classes):
+    random = np.random.default_rng(seed)
+    machines = Machines(np.arange(classes), np.empty(0, int), np.empty(0), np.empty(0), 0, True)
+    decisions = random.normal(size=(len(machines.pairs), 500))  # most of these go round in a circle
+    standing = machines.standing(decisions)
+    np.testing.assert_array_equal(standing > 0, machines.vote(decisions) == machines.labels[:, None])
+    nudged = machines.standing(decisions + random.uniform(-0.05, 0.05, decisions.shape))
+    assert np.abs(nudged - standing).max() <= 0.05
+
+
+def test_where_votes_tie_the_drawn_boundary_still_follows_a_machine():
+    plane = generated_plane("blobs", 40, 0.5, 5, 0)
+    grid = Grid(plane.grid.x_range, plane.grid.y_range, 400)
+    report = report_svm(plane.data, SvmSpec(Kernel("linear")), grid)
+    line = boundary(grid, report.surface)
+    points = np.column_stack([line.x, line.y])[~np.isnan(line.x)]
+    decisions = report.svm.decide(points)
+    tied = report.svm.machines.closest_duel(decisions).max(axis=0) < -0.02
+    assert tied.sum() > 10 and np.mean(np.abs(decisions[:, tied]).min(axis=0) < 1e-4) > 0.85  # the rest are corners

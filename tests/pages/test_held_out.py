@@ -20,7 +20,7 @@ from models.pairwise import run_tournament
 from models.progress import finish
 from models.splitting import repeated_folds
 from models.svm_scores import score_svm
-from pages.cases import iris
+from pages.cases.iris import common, regions
 
 
 def altered(data, rows):
@@ -81,9 +81,9 @@ def test_letters(gamma):
 
 @pytest.mark.parametrize("tab", ["regions", "tuning"])
 def test_iris(view, monkeypatch, tab):
-    before, rows, fits = view("/cases/iris", tab=tab), iris._rows, []
-    monkeypatch.setattr(iris, "_rows", lambda *given: every_other_test_row_altered(rows(*given)))
-    monkeypatch.setattr(iris, "_score", lambda *given: fits.append(score_svm(*given)) or fits[-1])
+    before, rows, fits = view("/cases/iris", tab=tab), common.flowers, []
+    monkeypatch.setattr(common, "flowers", lambda *given: every_other_test_row_altered(rows(*given)))
+    monkeypatch.setattr(common, "score", lambda *given: fits.append(score_svm(*given)) or fits[-1])
     after = view("/cases/iris", tab=tab)
     changed = {old.name for old, new in zip(before.readouts, after.readouts, strict=True) if old.value != new.value}
     assert fits and changed and changed <= {"test_error", "linear_all_accuracy", "rbf_all_accuracy"}
@@ -151,14 +151,14 @@ def test_health_ensembles(patients):
 
 
 def test_iris_regions(view, monkeypatch):
-    before, plane = view("/cases/iris"), iris._plane
+    before, plane = view("/cases/iris"), regions._plane
 
     def with_other_test_flowers(*given):
         found = plane(*given)
         X = np.where((found.data.split == TEST)[:, None], found.data.X[::-1], found.data.X)
         return replace(found, data=replace(found.data, X=X))
 
-    monkeypatch.setattr(iris, "_plane", with_other_test_flowers)
+    monkeypatch.setattr(regions, "_plane", with_other_test_flowers)
     after = view("/cases/iris")
     assert_array_equal(before.main.layers[0].values, after.main.layers[0].values)
     assert_array_equal(before.side["linear"].layers[0].values, after.side["linear"].layers[0].values)

@@ -88,3 +88,14 @@ def test_what_the_presets_claim(readouts, view):
 def test_a_model_that_fails_on_its_own_training_points_is_not_called_overfitted(view):
     assert view(PATH, data="xor", n=30, kernel="linear").sentence.startswith("A poor fit")
     assert view(PATH, gamma=100, C=100).sentence.startswith("Overfitting")
+
+
+@pytest.mark.parametrize(("path", "given"), [(PATH, {"data": "imbalanced"}), ("/svm/kernels", {})])
+def test_a_scene_draws_a_stated_sample_of_very_many_points(view, path, given):
+    shown = view(path, n=2000, **given)
+    scene, share = shown.main.solid(), shown.data.train.y.mean()
+    drawn = {trace["name"]: set(trace["x"]) for trace in scene.traces if trace.get("mode") == "markers"}
+    assert scene.title.endswith("300 of 1,500 points drawn") and len(drawn["Class 0"] | drawn["Class 1"]) == 300
+    assert len(drawn["Class 1"]) == pytest.approx(300 * share, abs=1)
+    assert set.union(*drawn.values()) == drawn["Class 0"] | drawn["Class 1"]  # no mark without its point
+    assert "drawn" not in view(path).main.solid().title

@@ -80,7 +80,7 @@ SETTINGS = [
     ),
 ]
 
-LAB = register(
+register(
     Lab(
         "/cases/forecasting",
         title="Forecasting",

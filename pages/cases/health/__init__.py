@@ -72,7 +72,7 @@ COMPARE = Tab(
     ],
 )
 
-LAB = register(
+register(
     Lab(
         "/cases/health",
         title="Chronic illness",

@@ -10,7 +10,7 @@ from services.settings import Integer
 
 _IN_TIME = ("series", "scaling")
 
-LAB = register(
+register(
     Lab(
         "/evaluation/leakage",
         title="Leakage",

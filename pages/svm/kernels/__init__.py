@@ -36,7 +36,7 @@ SETTINGS = [
     *strings.SETTINGS,
 ]
 
-LAB = register(
+register(
     Lab(
         "/svm/kernels",
         title="Kernels",

@@ -11,7 +11,7 @@ from components.layers import Layer, Lines, Points
 from components.scores import existing
 from components.scripts import literal, script
 from components.straight import level_lines, plane_trace
-from components.surface import boundary, data_points, plane_axes, plane_figure, shading
+from components.surface import boundary, data_points, plane_axes, plane_figure, sample_remark, scene_sample, shading
 from models.arrays import Floats
 from models.grid import Grid
 from models.margin import Margin, Problem
@@ -145,13 +145,16 @@ def _scene(lift: Lift, share: float) -> Scene:
         path_trace(lift.rim.x, lift.rim.y, share * rim_heights, ACCENT),
         path_trace(lift.rim.x, lift.rim.y, np.zeros(len(rim), np.float32), INK, name="Its shadow"),
     ]
+    shown = scene_sample(board.y)
     for label in (0, 1):
-        rows = board.y == label
+        rows = shown & (board.y == label)
         x, y, z = np.array([*X[rows].T, share * lift.heights[rows]])
         name = board.data.class_title(label)
         traces.append(dots_trace(x, y, z, series_color(label), symbol=class_symbol(label), size=3.5, name=name))
     axes = (*plane_axes(board.plane), Axis(_HEIGHT, box[2]))
-    return Scene("Lifted onto a bowl", *axes, traces, eye=(0.7, -1.95, 0.5), aspect=(1.5, 1, 0.95))
+    return Scene(
+        "Lifted onto a bowl" + sample_remark(shown), *axes, traces, eye=(0.7, -1.95, 0.5), aspect=(1.5, 1, 0.95)
+    )
 
 
 def _bowl(board: Board, height: float) -> Floats:

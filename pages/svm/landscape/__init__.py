@@ -5,7 +5,7 @@ from pathlib import Path
 from pages.svm.landscape import search, tuning, valley
 from services.lab import Lab, register
 
-LAB = register(
+register(
     Lab(
         "/svm/landscape",
         title="Tuning landscape",

@@ -6,6 +6,7 @@ from textwrap import dedent
 import numpy as np
 
 from components.data_settings import data_settings, load_plane
+from components.kernel_settings import SCALE
 from components.preparation_script import preparation_source
 from components.scripts import literal, script
 from components.seed_setting import seeded_everywhere
@@ -15,7 +16,7 @@ from models.dataset import TRAIN, Dataset
 from models.errors import CannotFit
 from models.grid_search import FIT_BUDGET, Landscape, log_spaced, search_grid
 from models.splitting import Fold, chronological_folds, make_folds
-from services.settings import Choice, Integer, Number, Values
+from services.settings import Integer, Number, Values
 from services.stages import NothingYet, job, stage
 from services.view import Readout
 
@@ -42,13 +43,7 @@ C_RANGE, GAMMA_RANGE = (2.0**-10, 2.0**12), (2.0**-24, 2.0**8)
 
 GRID_SETTINGS = [
     Integer("folds", "Folds", 5, 2, 20, help="Each part of the training rows is held out once."),
-    Choice(
-        "scale",
-        "Scaling",
-        "standard",
-        {"standard": "Standard", "minmax": "Min–max", "none": "None"},
-        help="Learned inside each fold, from the rows that it fits on.",
-    ),
+    SCALE,
     Integer("size", "Values a side", 13, 3, 25, help="How many values of C, and of γ.", group="Grid"),
     Number("C_min", "Smallest C", 2**-4, C_RANGE[0], 1, log=True, help="The grid's left edge.", group="Grid"),
     Number("C_max", "Largest C", 2**8, 2, C_RANGE[1], log=True, help="The grid's right edge.", group="Grid"),

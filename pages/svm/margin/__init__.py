@@ -32,7 +32,7 @@ SETTINGS = [
     ),
 ]
 
-LAB = register(
+register(
     Lab(
         "/svm/margin",
         title="The margin",

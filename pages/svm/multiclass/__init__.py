@@ -47,7 +47,7 @@ SETTINGS = [
     ),
 ]
 
-LAB = register(
+register(
     Lab(
         "/svm/multiclass",
         title="Many classes",

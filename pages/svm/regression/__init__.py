@@ -94,7 +94,7 @@ SETTINGS = [
     ),
 ]
 
-LAB = register(
+register(
     Lab(
         "/svm/regression",
         title="Regression and novelty",

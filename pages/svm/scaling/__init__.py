@@ -68,7 +68,7 @@ SETTINGS = [
     Number("C", "Penalty C", 3, 0.01, 1000, log=True, help="The price of each unit of slack.", tabs=_ON_POINTS),
 ]
 
-LAB = register(
+register(
     Lab(
         "/svm/scaling",
         title="Scaling",

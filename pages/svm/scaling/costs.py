@@ -72,7 +72,7 @@ def view(s: Values) -> View:
 
 
 def _count(value: float) -> str:
-    return show(round(value)) if value < 1e4 else show(value, ".1e")
+    return show(round(value)) if value < 1e4 else show(value, ".0e")
 
 
 def _script(sizes: Sizes) -> str:
