@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.arrays import Floats, Ints
-from models.boosting import outputs, prepared_width
-from models.contenders import CONTENDERS, TREES, Candidate, Guess, Trial
+from models.boosting import outputs
+from models.contenders import CONTENDERS, Candidate, Guess, Trial
 from models.dataset import TRAIN, Dataset, Rows
 from models.errors import CannotFit
 from models.metrics import accuracy, rmse
 from models.progress import Progress, Steps
+from models.scaling import fit_scaler
 from models.splitting import Fold, chronological_folds, make_folds, moment_numbers, repeated_folds
-from models.trees import tree_cost
 
 INNER_FOLDS = 3
-MOST_SECONDS = 200  # by `cost`, which depends on the settings alone
+# By `cost`, which is the same on every server. Whoever asks for more than ten folds expects a longer wait.
+MOST_SECONDS, SECONDS_A_FOLD = 30, 3
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ def compare(data: Dataset, folds: int, repeats: int, seed: int) -> Steps[Compari
         outer = chronological_folds(moments(data), folds)
     else:
         outer = repeated_folds(train.y, folds, repeats, seed, stratify=bool(data.classes))
-    if (seconds := cost(data, outer)) > MOST_SECONDS:
-        raise CannotFit(f"This would take about {seconds / 60:.0f} minutes. Use fewer rows, folds or repeats.")
+    if (seconds := cost(data, outer)) > max(MOST_SECONDS, SECONDS_A_FOLD * len(outer)):
+        wait = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+        raise CannotFit(f"This would take about {wait}. Use fewer rows, or a table with fewer columns.")
     overlap = sum(len(scored) for _, scored in outer) / sum(len(fitted) for fitted, _ in outer)
     fold_rows = sum(len(scored) for _, scored in outer) / len(outer)
     scores: list[list[float]] = []
@@ -119,10 +121,13 @@ def _score(trial: Trial, y: NDArray[Any], predicted: NDArray[Any]) -> float:
 
 
 def cost(data: Dataset, outer: list[Fold]) -> float:
-    """Roughly in seconds. The trees take most of it, until the SVM's n² catches up."""
-    columns = prepared_width(data)
-    total = 0.0
-    for n in [len(data.train), *(len(fitted) for fitted, _ in outer)]:
-        boosting = 100 * outputs(data) * (tree_cost(n, columns, 1) + tree_cost(n, columns, 3) + 1e-4)
-        total += INNER_FOLDS * (boosting + 2 * TREES * tree_cost(n, columns, 8) + 4e-8 * n**2)
-    return total
+    """Roughly in seconds. The trees take most of it, until the SVM's n² catches up.
+
+    A tree sorts each column, at a cost for each row that follows the logarithm of its number of distinct values.
+    """
+    columns = fit_scaler(data.train.X, "none", data.categorical)(data.train.X).T
+    n = np.array([len(data.train), *(len(fitted) for fitted, _ in outer)])
+    sorting = n * sum(np.log2(len(np.unique(column))) for column in columns)
+    svm, network = (1.4e-7 if data.classes else 3.5e-7) * n**2, 0.1
+    forest, boosting = 6e-6 * sorting, outputs(data) * (0.04 + 4.5e-6 * sorting)
+    return float(np.sum(svm + network + forest + boosting))

@@ -21,6 +21,7 @@ SPLITS = ("random", "chronological", "rolling")
 LEVELS = ("Low", "Middle", "High")
 ITERATIONS = 8000
 FEWEST_ROWS = 20
+MOST_SECONDS = 25  # for all the seeds, by `_cost`
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Verdicts:
     rmse: Floats  # in the target's own units
     r2: Floats
     unconverged: int
-    finished: bool
+    cut_short: bool  # the budget ran out before the seeds did
 
 
 def folds_of(series: Series, split: str, horizon: int, seed: int) -> list[Fold]:
@@ -126,11 +127,11 @@ def folds_of(series: Series, split: str, horizon: int, seed: int) -> list[Fold]:
 def score_three_ways(series: Series, model: str, decay: float, horizon: int, seeds: Sequence[int]) -> Steps[Verdicts]:
     """The rolling origins' windows are scored together, as one set of predictions."""
     scores: list[tuple[float, float]] = []
-    unconverged = 0
+    unconverged, spent = 0, 0.0
 
-    def so_far() -> Verdicts:
+    def so_far(cut_short: bool = False) -> Verdicts:
         errors, explained = np.reshape(scores, (-1, len(SPLITS), 2)).T
-        return Verdicts(errors, explained, unconverged, errors.shape[1] == len(seeds))
+        return Verdicts(errors, explained, unconverged, cut_short)
 
     for done, seed in enumerate(seeds, start=1):
         for split in SPLITS:
@@ -140,8 +141,18 @@ def score_three_ways(series: Series, model: str, decay: float, horizon: int, see
             predicted = np.concatenate([fit.predicted[scored] for fit, (_, scored) in zip(fits, folds, strict=True)])
             scores.append((rmse(y, predicted), r2(y, predicted)))
             unconverged += sum(not fit.network.converged for fit in fits if fit.network)
+            spent += sum(
+                _cost(fit.network, len(rows)) for fit, (rows, _) in zip(fits, folds, strict=True) if fit.network
+            )
+        if done < len(seeds) and spent + spent / done > MOST_SECONDS:
+            return so_far(cut_short=True)
         yield Progress(done / len(seeds), so_far)
     return so_far()
+
+
+def _cost(fit: TanhFit, rows: int) -> float:
+    """Roughly in seconds. It is worked out from the iterations, so that every server stops after the same seed."""
+    return fit.iterations * (45e-6 + rows * (55e-9 + 0.6e-9 * fit.network.theta.size))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ LEG, DECIMALS = 20, 4
 class TanhFit:
     network: Network
     converged: bool
+    iterations: int
 
     def scores(self, Z: Floats) -> Floats:
         """(K, n): the probability of each class."""
@@ -44,9 +45,11 @@ def fit_tanh_network(
     for W, b in zip(network.weights, network.biases, strict=True):
         reach = np.sqrt(6 / sum(W.shape))
         W[:], b[:] = random.uniform(-reach, reach, W.T.shape).T, random.uniform(-reach, reach, len(b))
+    taken = 0
     for _ in range(iterations // LEG):
         network, losses, converged = converge(network, Z, Y, decay / len(Z), LEG)
         network = network.at(network.theta.round(DECIMALS))
+        taken += len(losses)
         if len(losses) < LEG:
             break
-    return TanhFit(network, converged)
+    return TanhFit(network, converged, taken)

@@ -45,8 +45,8 @@ PRESETS = [
     Preset("The plain t-test", {"test": "plain"}, "The same scores, and a far smaller p."),
     Preset(
         "Overlap is no tie",
-        {"table": "economics", "target": "pce", "folds": 8},
-        "The network's and the forest's scores overlap widely, yet the network wins every fold.",
+        {"table": "economics", "target": "pce", "folds": 10, "rows": 400},
+        "The SVM's and the forest's boxes overlap, yet the SVM wins every fold. Find that pair's p.",
     ),
     Preset("10 × 3 folds", {"folds": 10, "repeats": 3}, "Three times the work, and no new row: the doubt remains."),
 ]
@@ -84,7 +84,7 @@ QUESTIONS = [
     )
 ]
 
-LAB = register(
+register(
     Lab(
         "/evaluation/compare",
         title="Comparing methods",

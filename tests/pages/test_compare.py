@@ -74,10 +74,12 @@ def test_pitfall_a_ranking_changes_with_the_seed_and_the_corrected_test_says_so(
 
 
 def test_pitfall_overlapping_scores_are_no_tie(view):
-    shown = view(LAB, table="economics", target="pce", folds=8)
-    network, forest = picture._compare(shown.data, 8, 1, 0).scores.T[1:3]
-    assert np.mean(forest < network.max()) > 0.75 and (network < forest).all()
-    assert "ahead of Forest" in shown.sentence and "chronological" in shown.main.title
+    shown = view(LAB, table="economics", target="pce", folds=10, rows=400)
+    found = picture._compare(shown.data, 10, 1, 0)
+    svm, forest = found.scores.T[[0, 2]]
+    assert np.quantile(svm, 0.75) > np.quantile(forest, 0.25) and (svm < forest).all()
+    assert holm(np.array([each.p for each in paired_differences(found.scores, found.overlap)]))[1] < 0.01
+    assert "chronological" in shown.main.title
 
 
 def test_each_partial_result_is_drawn_and_gives_no_verdict(view, monkeypatch):
@@ -97,6 +99,11 @@ def test_a_rare_class_is_left_out_and_said_so(view, course_file):
     labels = np.where(np.arange(80) < 2, "rare", np.where(x > 0, "<b>x</b>", "=1+1"))
     shown = view(LAB, table=course_file("rare.csv", pd.DataFrame({"x": x, "kind": labels})), folds=3, repeats=1)
     assert shown.data.classes == ("<b>x</b>", "=1+1") and "2 largest" in shown.notices[0]
+
+
+def test_ten_by_three_folds_are_allowed_on_the_health_case(view, monkeypatch):
+    monkeypatch.setattr(picture, "_compare", lambda *given: next(compare(*given)).partial())
+    assert view("/cases/health", tab="compare", folds=10, repeats=3).sentence.startswith("0 of 30 folds")
 
 
 def test_a_comparison_that_would_take_too_long_is_refused(view):

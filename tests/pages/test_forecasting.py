@@ -132,3 +132,10 @@ def test_what_is_no_usable_series_is_explained(view, course_file):
         view(LAB, table=course_file("short.csv", daily(15)))
     with pytest.raises(CannotFit, match="Shorten the horizon"):
         view(LAB, tab="splits", table=course_file("brief.csv", daily(50)))
+
+
+def test_slow_fits_stop_after_fewer_seeds_and_say_so(view, agrees_with_script, monkeypatch):
+    monkeypatch.setattr("models.forecasting.MOST_SECONDS", 0)
+    shown = view(LAB, tab="splits", model="1", seed=77, seeds=20)
+    assert "only 1 of the 20 seeds" in shown.notices[-1]
+    agrees_with_script(shown)

@@ -63,7 +63,7 @@ def models_script(series: Series, s: Values) -> str:
     return script("Predicting a time series", _regression_imports(series, "linear", s.model), body, series.data)
 
 
-def splits_script(series: Series, s: Values) -> str:
+def splits_script(series: Series, s: Values, seeds: int) -> str:
     origins = [(len(fitted), int(scored[-1]) + 1) for fitted, scored in folds_of(series, "rolling", s.horizon, 0)]
     if s.model == "last":
         predict = f"np.nan_to_num({_last_values(series, slice(None))}, nan=y[fit].mean())[new]"
@@ -89,7 +89,7 @@ def splits_script(series: Series, s: Values) -> str:
     body += tanh_definition("Regressor", ITERATIONS) * (s.model in NETWORKS) + dedent(f"""\
         for split in ("random", "chronological", "rolling"):
             scores = []
-            for seed in range({s.seed}, {s.seed + s.seeds}):
+            for seed in range({s.seed}, {s.seed + seeds}):
                 observed = np.concatenate([y[new] for _, new in folds(split, seed)])
                 predicted = np.concatenate([predict(fit, new, seed) for fit, new in folds(split, seed)])
                 scores.append((r2_score(observed, predicted), root_mean_squared_error(observed, predicted)))

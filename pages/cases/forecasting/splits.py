@@ -32,6 +32,10 @@ def view(s: Values) -> View:
     layers = strips(list(found.r2), explained.tolist(), [BAD, ACCENT, ACCENT], (bottom, 1), "z.2f")
     across = Axis("", (-0.5, 2.6), ticks=dict(enumerate(NAMES)), grid=False)
     random, chronological, rolling = (show(each, "z.2f") for each in explained)
+    tried = found.r2.shape[1]
+    notices = series_notices(series, [f"{found.unconverged} of the fits"] if found.unconverged else [])
+    if found.cut_short:
+        notices.append(f"These fits are slow, so only {tried} of the {s.seeds} seeds ran. Raise the weight decay.")
     return View(
         Figure(
             f"{MODEL_NAMES[s.model]} · {data.source}",
@@ -59,9 +63,9 @@ def view(s: Values) -> View:
             "worst_seed": show(found.r2[1].min(), "z.2f"),
             "best_seed": show(found.r2[1].max(), "z.2f"),
         },
-        notices=series_notices(series, [f"{found.unconverged} of the fits"] if found.unconverged else []),
+        notices=notices,
         data=data,
-        script=lambda: splits_script(series, s),
+        script=lambda: splits_script(series, s, tried),
     )
 
 
