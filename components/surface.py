@@ -23,7 +23,7 @@ from models.arrays import Floats, Ints, Mask
 from models.dataset import SPLIT_NAMES, TRAIN, Dataset
 from models.grid import Grid
 
-MOST_IN_A_SCENE = 300  # points: without a graphics card, each thousand take some 60 ms to paint
+MOST_IN_A_SCENE = 250  # points: without a graphics card, each one adds to the wait
 _CLASS_OPACITY = evenly("@ink/0.1", "@ink/0.5")
 
 
@@ -107,26 +107,30 @@ def surface_scene(
     extra: Sequence[Trace] = (),
     *,
     height: Floats | None = None,
+    fine: bool = False,
     **more: Any,
 ) -> Scene:
     """The same `surface` as a landscape, cut off at ±`limit`, with the training points on the plane at zero.
 
-    Give the `height` where it is not the winning class's own value.
+    Give the `height` where it is not the winning class's own value. Each vertex of the sheet takes time to paint, so
+    it is coarser than the grid: less so with more classes, whose colours change at vertices, or if it must be `fine`.
     """
     data, grid = plane.data, plane.grid
-    step = slice(None, None, max(grid.size // 100, 1))
+    side = min(100 if fine else 50 if surface.ndim == 2 else 67, grid.size)
+    kept = np.linspace(0, grid.size - 1, side).round().astype(int)
+    x, y, cells = grid.x[kept], grid.y[kept], np.ix_(kept, kept)
     if height is None:
         height = surface if surface.ndim == 2 else surface.max(axis=0)
-    height = np.clip(height, -limit, limit).astype(np.float32)
+    height = np.clip(height[cells], -limit, limit).astype(np.float32)
     if surface.ndim == 2:
         scale = ColorScale(SIGNED_SOLID, -0.6 * limit, 0.6 * limit)
-        sheet = surface_trace(grid.x[step], grid.y[step], height[step, step], scale, opacity=0.85)
+        sheet = surface_trace(x, y, height, scale, opacity=0.85)
     else:
         count = len(surface)
         stops = [((label + edge) / count, series_color(label)) for label in range(count) for edge in (0, 1)]
-        winner = surface.argmax(axis=0).astype(np.uint8)[step, step]
+        winner = surface.argmax(axis=0).astype(np.uint8)[cells]
         scale = ColorScale(stops, -0.5, count - 0.5)
-        sheet = surface_trace(grid.x[step], grid.y[step], height[step, step], scale, surfacecolor=winner, opacity=0.7)
+        sheet = surface_trace(x, y, height, scale, surfacecolor=winner, opacity=0.7)
     # The boundary floats a little, or the sheet would bury it.
     traces = [sheet, level_trace(boundary(grid, surface), 0.03 * limit), *extra]
     shown = scene_sample(data.train.y)

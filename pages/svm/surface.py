@@ -19,6 +19,7 @@ from data.plane import Plane
 from models.arrays import Ints
 from models.dataset import TEST, TRAIN
 from models.errors import CannotFit
+from models.grid import Grid
 from models.metrics import confusion, roc
 from models.svm import SvmSpec
 from models.svm_report import SvmReport, calibrate, nu_bounds
@@ -124,10 +125,11 @@ def _scene(plane: Plane, report: SvmReport) -> Scene:
         ),
         dots_trace(wrong[:, 0], wrong[:, 1], np.zeros(len(wrong)), "@bad", symbol="x", size=2.5, name="Mistake"),
     ]
+    narrow = plane.grid.size > Grid.size  # `sharpened` found bumps that a coarse sheet would miss
     above = 0.8, -1.62, 1.62  # high enough to see the boundary behind a hill
     title, up = "Decision values, cut off at ±3", height_title(report)
     return surface_scene(
-        title, plane, report.surface, 3, up, extra, height=report.height, eye=above, stamp=stamp(report)
+        title, plane, report.surface, 3, up, extra, height=report.height, fine=narrow, eye=above, stamp=stamp(report)
     )
 
 

@@ -31,6 +31,7 @@ def test_without_google_trends_it_runs_on_the_economy_and_says_so(view):
     shown = view(LAB)
     assert (shown.data.target, shown.data.features) == ("unemploy", ("pce", "pop", "psavert", "uempmed"))
     assert "FRED" in shown.main.title and "Nowcasting" in shown.sentence
+    assert not any("beyond the picture" in notice for notice in shown.notices)
     assert "Forecasting 7 steps ahead" in view(LAB, lag=7).sentence
 
 

@@ -95,7 +95,7 @@ def test_a_scene_draws_a_stated_sample_of_very_many_points(view, path, given):
     shown = view(path, n=2000, **given)
     scene, share = shown.main.solid(), shown.data.train.y.mean()
     drawn = {trace["name"]: set(trace["x"]) for trace in scene.traces if trace.get("mode") == "markers"}
-    assert scene.title.endswith("300 of 1,500 points drawn") and len(drawn["Class 0"] | drawn["Class 1"]) == 300
-    assert len(drawn["Class 1"]) == pytest.approx(300 * share, abs=1)
+    assert scene.title.endswith("250 of 1,500 points drawn") and len(drawn["Class 0"] | drawn["Class 1"]) == 250
+    assert len(drawn["Class 1"]) == pytest.approx(250 * share, abs=1)
     assert set.union(*drawn.values()) == drawn["Class 0"] | drawn["Class 1"]  # no mark without its point
     assert "drawn" not in view(path).main.solid().title

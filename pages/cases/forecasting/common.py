@@ -11,7 +11,6 @@ from components.network_diagram import network_diagram
 from components.table_settings import chosen_table, load_rows
 from data.bundled import meanings_of
 from data.socr import GOOGLE_TRENDS, TRENDS_COLUMNS
-from models.arrays import Floats
 from models.dataset import Dataset
 from models.errors import CannotFit
 from models.forecasting import ITERATIONS, LEVELS, Series, look_back
@@ -105,12 +104,6 @@ def time_axis(data: Dataset, ticks: int) -> Axis:
     days = (times[-1] - times[0]) / np.timedelta64(1, "D")
     texts = np.datetime_as_string(times, "Y" if days > 4000 else "M" if days > 200 else "D" if days > 10 else "m")
     return Axis("", (0, n - 1), ticks=dict(zip(rows.tolist(), np.char.replace(texts, "T", " ").tolist(), strict=True)))
-
-
-def room_for(y: Floats) -> tuple[float, float]:
-    """For a target scaled onto [0, 1] by its training rows, and for predictions that stray a little."""
-    low, high = float(y.min()), float(y.max())
-    return low - 0.2 * (high - low), high + 0.2 * (high - low)
 
 
 def fitted_diagram(fit: TanhFit, data: Dataset) -> Figure:

@@ -10,6 +10,7 @@ from components.tables import Note, Table
 from models.arrays import Floats
 from models.dataset import TEST, TRAIN
 from models.forecasting import Series, forecast_with_all
+from models.grid import Range, padded
 from models.metrics import RegressionScores, r2, regression_scores
 from models.scaling import fit_scaler
 from pages.cases.forecasting.common import (
@@ -17,7 +18,6 @@ from pages.cases.forecasting.common import (
     SHUFFLED,
     fitted_diagram,
     load_series,
-    room_for,
     series_notices,
     shared_slots,
     time_axis,
@@ -50,13 +50,13 @@ def view(s: Values) -> View:
     ]
     header = ["", *(name.replace("Network", "Net").replace(", ", ",") for name in MODEL_NAMES.values())]
     fills = [["", *(faded(ACCENT, 0.14) if model == s.model else "" for model in fits)]] * len(rows)
-    network, limits = fits[s.model].network, room_for(y)
+    network, limits = fits[s.model].network, _room_for(y, predicted[s.model])
     unconverged = [MODEL_NAMES[model] for model, fit in fits.items() if fit.network and not fit.network.converged]
     notices = series_notices(series, unconverged)
     if beyond := np.count_nonzero((predicted[s.model] < limits[0]) | (predicted[s.model] > limits[1])):
         notices.append(f"{beyond} predictions lie beyond the picture's edge. The scores count them all.")
     return View(
-        _course(series, y, predicted[s.model], s),
+        _course(series, y, predicted[s.model], limits, s),
         sentence=_sentence(scores, series.ahead, s),
         readouts=[
             *regression_readouts(scores[s.model]),
@@ -81,6 +81,11 @@ def view(s: Values) -> View:
     )
 
 
+def _room_for(y: Floats, predicted: Floats) -> Range:
+    """Room for the predictions too, unless they stray so far that the series itself would look flat."""
+    return padded(np.append(y, predicted.clip(*padded(y, 1))), 0.05)
+
+
 def _outside_training_range(series: Series) -> int:
     known, new = series.data.train.X, series.data.test.X
     return int(((new < np.fmin.reduce(known)) | (new > np.fmax.reduce(known))).any(axis=1).sum())
@@ -92,15 +97,15 @@ def _sentence(scores: dict[str, RegressionScores], ahead: int, s: Values) -> str
 
     best = min(scores, key=lambda model: scores[model].rmse)
     rows = "the latest 25%" if s.split == "chronological" else "a random 25%"
-    task = f"Forecasting {ahead} step{'s' * (ahead > 1)} ahead" if ahead else "Nowcasting from same-step predictors"
+    task = f"Forecasting {ahead} step{'s' * (ahead > 1)} ahead" if ahead else "Nowcasting"
     own = f"{task}, {named(s.model)} has an RMSE of {scores[s.model].rmse:.3f} on {rows}"
     if best == s.model:
         return f"{own}, the lowest of the six."
-    return f"{own}. Best of the six is {named(best)}, with {scores[best].rmse:.3f}."
+    return f"{own}. The best is {named(best)}, with {scores[best].rmse:.3f}."
 
 
-def _course(series: Series, y: Floats, predicted: Floats, s: Values) -> Figure:
-    data, at, limits = series.data, np.arange(len(y)), room_for(y)
+def _course(series: Series, y: Floats, predicted: Floats, limits: Range, s: Values) -> Figure:
+    data, at = series.data, np.arange(len(y))
     test = data.split == TEST
     layers: list[Layer] = [Lines(at, y, INK, width=1.5, name="Observed")]
     if s.split == "chronological":
@@ -115,7 +120,7 @@ def _course(series: Series, y: Floats, predicted: Floats, s: Values) -> Figure:
     return Figure(f"{MODEL_NAMES[s.model]} · {data.source}", time_axis(data, 4), axis, layers, stamp=stamp)
 
 
-def _calibration(y: Floats, predicted: Floats, scores: RegressionScores, limits: tuple[float, float]) -> Figure:
+def _calibration(y: Floats, predicted: Floats, scores: RegressionScores, limits: Range) -> Figure:
     layers = [Points(predicted, y, faded(TEST_COLOR, 0.6), size=5), *calibration_lines(scores, limits)]
     x, up = Axis("Predicted", limits), Axis("Observed", limits)
     return Figure("Held-out rows and their calibration line", x, up, layers, layout={"showlegend": False})

@@ -53,15 +53,13 @@ def view(s: Values) -> View:
                 for row, (way, name) in enumerate(zip(WAYS, _NAMES, strict=True))
             ),
         ],
-        under={
+        side={
             "time": Figure(
                 "Measured time to the Gram matrix",
                 _DEGREE,
                 Axis("", (1e-5, 1), log=True, ticks={1e-4: "0.1 ms", 0.01: "10 ms", 1: "1 s"}),
                 _curves(found.seconds[:2], s.power),
             ),
-        },
-        side={
             "errors": Figure(
                 "Cross-validated error", _DEGREE, Axis("Error", (0, 0.6), format=".0%"), _curves(found.errors, s.power)
             ),

@@ -52,8 +52,8 @@ def view(s: Values) -> View:
             Readout("n_negative", "Negative λ", found.n_negative),
             Readout("disputed_share", "Area in dispute", disputed, ".1%"),
         ],
-        side={"verdicts": _verdicts(spectra, s.kernel)},
-        under={"eigenvalues": _eigenvalues(found), "orders": _orders(small, orders)},
+        side={"verdicts": _verdicts(spectra, s.kernel), "orders": _orders(small, orders)},
+        under={"eigenvalues": _eigenvalues(found)},
         equation=KERNEL_EQUATIONS[s.kernel] + r"\qquad c^{T}Kc=\left\|\sum_i c_i\,\phi(x_i)\right\|^2\ge 0\ ?",
         slots={"n_rows": len(rows), "verdict": found.verdict},
         notices=plane.data.notices,
@@ -99,8 +99,8 @@ def _eigenvalues(found: Spectrum) -> Figure:
     colors = [BAD if value < 0 else "@accent" for value in values]
     bars = Boxes(rank - 0.4, 0, rank + 0.4, heights, colors, notes=[show(value) for value in values])
     up = Axis("λ", (-10.5, 10.5), ticks={-10: "−1", -5: "−10⁻⁵", 0: "0", 5: "10⁻⁵", 10: "1"})
-    across = Axis("", (0.3, len(rank) + 0.7), grid=False)
-    return Figure("Eigenvalues, as shares of the largest", across, up, [bars, Rule(y=0, dash="solid")], weight=1.6)
+    across = Axis("", (0.3, len(rank) + 0.7), hidden=True)
+    return Figure("Eigenvalues, as shares of the largest", across, up, [bars, Rule(y=0, dash="solid")])
 
 
 def _verdicts(spectra: dict[str, Spectrum], chosen: str) -> Table:

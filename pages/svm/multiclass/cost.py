@@ -71,7 +71,7 @@ def view(s: Values) -> View:
             Readout("rows_each", "Rows in each", chosen.rows_each),
             Readout(
                 "predict_ms",
-                f"ms to predict, K = {_TIMED[-1]}",
+                f"ms to predict, {_TIMED[-1]} classes",
                 existing(1000 * seconds[1, SCHEMES.index(s.scheme), -1]),
                 timing=True,
             ),
