@@ -31,12 +31,16 @@ function spread(column) {
   if (!column.counts) return [bars([]), element("span", {}, counted(column.distinct, "different value"))];
   const commonest = byCount(column);
   const names = commonest.slice(0, 12).map(([name]) => name);
-  return [bars(commonest.slice(0, 24).map(([, count]) => count)), element("span", {}, `${whole(commonest.length)}: ${names.join(", ")}${commonest.length > 12 ? ", …" : ""}`)];
+  return [bars(commonest.slice(0, 24).map(([, count]) => count)), element("span", {}, `${counted(commonest.length, "label")}: ${names.join(", ")}${commonest.length > 12 ? ", …" : ""}`)];
 }
 
 export function targetCard(column, task) {
   const gaps = column.missing ? element("p", { class: "muted" }, `Labs leave out the ${counted(column.missing, "row")} without it.`) : "";
-  if (task !== "classes" || !column.counts) return card(`To predict: ${column.name}`, element("div", { class: "spread large" }, ...spread(column)), gaps);
+  if (task !== "classes" || !column.counts) {
+    const ends = () => element("span", { class: "ends" }, element("span", {}, `from ${brief(column.min)}`), element("span", {}, `to ${brief(column.max)}`));
+    const picture = column.histogram ? [bars(column.histogram), ends()] : spread(column);
+    return card(`To predict: ${column.name}`, element("div", { class: "spread large" }, ...picture), gaps);
+  }
   const classes = byCount(column);
   const total = classes.reduce((sum, [, count]) => sum + count, 0);
   const rows = classes.slice(0, MOST_BARS).map(([name, count]) =>

@@ -43,9 +43,12 @@ export function savedTable(report, deleted) {
     note(own && !listIsKept() && "This browser keeps no site data, so once you close the page you can no longer delete the table."),
     own ? deleteButton(own, deleted) : "",
   );
-  const labs = report.labs.map(({ address, part, title, question, uses }) =>
-    link(appPath(address), { class: "lab-card box" }, element("small", {}, part), element("h3", {}, title), element("p", {}, question), element("small", { class: "tag" }, uses)),
-  );
+  const labCard = ({ address, title, question, uses }) =>
+    link(appPath(address), { class: "lab-card box" }, element("h4", {}, title), element("p", {}, question), element("small", { class: "tag" }, uses));
+  const labs = [...new Set(report.labs.map(({ part }) => part))].flatMap((part) => [
+    element("h3", {}, part),
+    ...report.labs.filter((lab) => lab.part === part).map(labCard),
+  ]);
   const target = report.columns.find(({ name }) => name === report.target);
   const name = (column) => element("span", {}, column.name, " ", column === target ? element("small", { class: "tag target" }, "target") : "");
   const results = [

@@ -82,6 +82,7 @@ export class Upload {
     const remedy = document.getElementById(answer.option);
     if (!this.corrections.contains(remedy)) return;
     this.fold.open = true;
+    this.corrections.prepend(remedy.parentElement); // next to the question
     remedy.setAttribute("aria-invalid", true);
     remedy.focus({ preventScroll: true });
   }
