@@ -48,7 +48,7 @@ def select_rows(
     X = np.column_stack([column.values[rows] for column in columns])
     if gaps := int(np.isnan(X).sum()):
         notices.append(f"{_count(gaps, 'missing cell')}: filled in from the training rows alone.")
-    return Dataset(
+    data = Dataset(
         X,
         sample.y,
         sample.split,
@@ -61,6 +61,8 @@ def select_rows(
         times=table[table.roles.time].cells(rows) if table.roles.time else None,
         source=f"{table.title}: {table.credit}" if table.credit else table.title,
     )
+    _ = data.train, data.validation, data.test  # copies that are made later would escape the cache's bound
+    return data
 
 
 def sample_rows(
@@ -126,7 +128,7 @@ def _check(columns: Sequence[Column], goal: Column, task: Task | None) -> None:
 
 
 def _of_classes(rows: Ints, goal: Column, classes: Sequence[str], most: int, notices: list[str]) -> Ints:
-    present = goal.commonest(rows)
+    present, _ = goal.commonest(rows)
     kept = [value for value in present if goal.label(value) in classes] if classes else present[:most]
     if not classes and len(present) > most:
         notices.append(f"{goal.name} has {len(present)} classes. This lab uses the {most} largest.")

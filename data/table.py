@@ -1,6 +1,7 @@
 """A table once it has been read: typed columns, and the part that each one plays."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -21,8 +22,27 @@ FEW_VALUES = 10  # a target of whole numbers with no more distinct values than t
 class Column:
     name: str
     type: ColumnType
-    values: Floats  # (n,): numbers, seconds since 1970, or indices into `levels`; NaN is a missing cell
+    source: Floats | Callable[[], Floats]  # its values, or a way to fetch them
     levels: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> Floats:
+        """(n,): numbers, seconds since 1970, or indices into `levels`. NaN is a missing cell."""
+        return self.source() if callable(self.source) else self.source.astype(float, copy=False)
+
+    def compact(self) -> "Column":
+        """In fewer bits where that loses nothing, as with categories and counts."""
+        values = self.values
+        for kind in (np.float16, np.float32):
+            with np.errstate(over="ignore", under="ignore"):
+                narrow: NDArray[Any] = values.astype(kind)
+            if np.array_equal(narrow, values, equal_nan=True):
+                return replace(self, source=narrow)
+        return self
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.values)
 
     @cached_property
     def missing(self) -> int:
@@ -39,17 +59,23 @@ class Column:
     @cached_property
     def by_frequency(self) -> tuple[str, ...]:
         """Its values as text, the commonest first."""
-        return tuple(map(self.label, self.commonest()))
+        return tuple(map(self.label, self.commonest()[0]))
 
-    def commonest(self, rows: Ints | slice = slice(None)) -> Floats:
-        """The values in these rows, the commonest first."""
+    @cached_property
+    def frequencies(self) -> Ints:
+        """How many rows have each of those values."""
+        return self.commonest()[1]
+
+    def commonest(self, rows: Ints | slice = slice(None)) -> tuple[Floats, Ints]:
+        """The values in these rows and how often each occurs, the commonest first."""
         present = self.values[rows]
         values, sizes = np.unique(present[~np.isnan(present)], return_counts=True)
-        return values[np.argsort(-sizes, kind="stable")]
+        order = np.argsort(-sizes, kind="stable")
+        return values[order], sizes[order]
 
     @property
     def likely_task(self) -> Task:
-        few = self.distinct <= FEW_VALUES and self.whole and 2 * self.distinct <= len(self.values)
+        few = self.distinct <= FEW_VALUES and self.whole and 2 * self.distinct <= self.size
         return "classes" if self.type == "category" or few else "number"
 
     def label(self, value: float) -> str:
@@ -88,7 +114,7 @@ class Table:
     key: str = ""  # stands for it in links
 
     def __len__(self) -> int:
-        return len(self.columns[0].values)
+        return self.columns[0].size
 
     def __getitem__(self, name: str) -> Column:
         return self._by_name[name]
@@ -108,6 +134,3 @@ class Table:
 
     def task_for(self, target: str) -> Task:
         return self.roles.task if target == self.roles.target else self[target].likely_task
-
-    def frame(self) -> pd.DataFrame:
-        return pd.DataFrame({column.name: column.cells() for column in self.columns})

@@ -50,7 +50,7 @@ def _features(table: Table, target: str) -> list[Column]:
 
 
 def _drawbacks(column: Column) -> tuple[bool, bool, int]:
-    return column.type != "number", 5 * column.missing > len(column.values), -min(column.distinct, FEW_VALUES)
+    return column.type != "number", 5 * column.missing > column.size, -min(column.distinct, FEW_VALUES)
 
 
 def _best_pair(candidates: list[Column], rows: Ints, y: Ints) -> tuple[str, str]:

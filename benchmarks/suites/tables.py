@@ -5,6 +5,8 @@ import statistics
 import time
 import tracemalloc
 from collections.abc import Iterator
+from math import inf
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -36,6 +38,11 @@ def upload_and_open(client: FlaskClient, content: bytes) -> None:
 
 def rows() -> Iterator[Row]:
     client = create_app().server.test_client()
+    with patch("services.tables.apart.LARGE_BYTES", inf):  # so that all the work is counted, in this process
+        yield from _growth_rows(client)
+
+
+def _growth_rows(client: FlaskClient) -> Iterator[Row]:
     files = {size: made_up_csv(size) for size in (FEW, MANY)}
     upload_and_open(client, made_up_csv(100))
     times: dict[int, list[float]] = {FEW: [], MANY: []}

@@ -112,7 +112,7 @@ def _with_own_past(table: Table) -> Table:
     name = f"Previous {target.name}"
     while name in table:
         name += "_"
-    past = replace(target, name=name, values=np.where(earlier < 0, np.nan, target.values[order[earlier]]))
+    past = replace(target, name=name, source=np.where(earlier < 0, np.nan, target.values[order[earlier]]))
     return replace(table, columns=(*table.columns, past), roles=replace(roles, features=(name,)))
 
 

@@ -22,8 +22,7 @@ def _usable_classes(s: Values) -> int:
     """A class needs a row in every fold, inner and outer, once its test rows are set aside."""
     if chosen_table(s).task_for(s.target) != "classes":
         return MOST_CLASSES
-    labels = chosen_table(s)[s.target].values
-    sizes = np.unique(labels[~np.isnan(labels)], return_counts=True)[1]
+    sizes = chosen_table(s)[s.target].frequencies
     return int(np.clip(np.count_nonzero(sizes >= max(8, 1.4 * s.folds)), 2, MOST_CLASSES))
 
 

@@ -8,19 +8,21 @@ from flask import Blueprint, Response, abort, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from data.reading.options import MOST_BYTES, TOO_LARGE, Options, Unreadable, parse_options
-from data.reading.reader import Reading, read
-from data.reading.report import reading_report, table_report
+from data.reading.report import table_report
 from data.reading.words import tidy
 from data.table import Table
 from models.errors import CannotFit
 from services import runtime
 from services.export import json_response
 from services.keys import key_prefix
+from services.stages import stage
+from services.tables import apart
 from services.tables.catalogue import GONE, forget_upload, open_table
 from services.tables.store import Store, StoreFull
 
 OPTIONS_BYTES = 2 << 20  # they can name a thousand columns three times
 
+_report = stage(table_report)
 _reading = threading.Lock()  # the largest file takes some 200 MB to read; waiting ones lie on disk
 
 
@@ -31,30 +33,30 @@ def table_routes(lab_links: Callable[[Table], list[dict[str, str]]]) -> Blueprin
     def preview() -> Response:
         options = _sent_options()
         with _reading:
-            return json_response(reading_report(_sent_table(options), options))
+            return json_response(apart.run(apart.preview, request.files["file"].stream, options))
 
     @routes.post("/tables")
     def save() -> Response:
         options = _sent_options()
         title = tidy(PurePath(request.files["file"].filename or "").stem)[:200] or "Your table"
         with _reading:
-            table = _sent_table(options).table(options, title)
+            packed, title, rows = apart.run(apart.packed, request.files["file"].stream, options, title)
             try:
-                key, secret = _store().save(table)
+                key, secret = _store().save_packed(packed)
             except StoreFull as problem:
                 remedy = "Delete a table of yours, or ask whoever runs this server for more room."
                 return json_response({"error": f"{problem}. {remedy}"}, 507)
             except OSError as error:
                 return json_response({"error": f"The server could not store the table: {error.strerror}."}, 507)
-        return json_response({"key": key, "secret": secret, "title": table.title, "rows": len(table)}, 201)
+        return json_response({"key": key, "secret": secret, "title": title, "rows": rows}, 201)
 
     @routes.get("/tables/<key>")
     def describe(key: str) -> Response:
         try:
             table = open_table(key)
+            return json_response(_report(table) | {"labs": lab_links(table)})
         except CannotFit as problem:
             abort(404, str(problem))
-        return json_response(table_report(table) | {"labs": lab_links(table)})
 
     @routes.delete("/tables/<key>")
     def delete(key: str) -> Response:
@@ -93,10 +95,6 @@ def _sent_options() -> Options:
     if "file" not in request.files:
         abort(400, "Send the table as the form's field “file”.")
     return parse_options(request.form.get("options", "{}"))
-
-
-def _sent_table(options: Options) -> Reading:
-    return read(request.files["file"].read(), options)
 
 
 def _store() -> Store:

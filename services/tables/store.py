@@ -42,9 +42,11 @@ class Store:
 
     def save(self, table: Table) -> tuple[str, str]:
         """The key for links, and the secret that deletes the table. Only its chosen columns are kept."""
+        return self.save_packed(pack(table))
+
+    def save_packed(self, packed: bytes) -> tuple[str, str]:
         secret = secrets.token_hex(24)
         key = _key_of(secret)
-        packed = pack(table)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self._folder / "lock"):
             used = sum(_on_disk(path.stat().st_size) for path in self._folder.glob("*.zip"))
@@ -110,7 +112,7 @@ def unpack(path: Path, key: str) -> Table:
                         each["type"],
                         _floats(values.read(8 * about["rows"]), about["rows"]),
                         tuple(each["levels"]),
-                    )
+                    ).compact()
                     for each in about["columns"]
                 )
         roles = Roles(about["target"], tuple(about["features"]), about["task"], about["ordered"], about["time"])

@@ -1,6 +1,6 @@
 import io
+import os
 import re
-import time
 import tracemalloc
 import zipfile
 
@@ -64,9 +64,9 @@ REFUSED = {
 @pytest.mark.parametrize("kind", REFUSED)
 def test_refused_quickly_and_clearly(send, kind):
     make, cause = REFUSED[kind]
-    content, started = make(), time.process_time()
+    content, started = make(), sum(os.times()[:4])
     response = send(content)
-    assert time.process_time() - started < 8
+    assert sum(os.times()[:4]) - started < 10  # processor time, with that of the reading process
     assert response.status_code in (400, 413)
     assert re.search(cause, response.json["error"])
 

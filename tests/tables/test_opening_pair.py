@@ -42,7 +42,7 @@ def test_the_test_rows_have_no_say(send, seed):
     pair = telling_pair(noise, "kind", (), seed)
     held_out = np.isin(noise[pair[0]].values, table_plane(noise, "kind", pair, (), seed).data.test.X[:, 0])
     other = next(name for name in noise.roles.features if name not in pair)
-    telltale = replace(noise[other], values=np.where(held_out, 100 * noise["kind"].values - 50, noise[other].values))
+    telltale = replace(noise[other], source=np.where(held_out, 100 * noise["kind"].values - 50, noise[other].values))
     tempting = replace(noise, columns=tuple(telltale if each.name == other else each for each in noise.columns))
     assert held_out.sum() == 100 and telling_pair(tempting, "kind", (), seed) == pair
 
