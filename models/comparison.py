@@ -18,8 +18,7 @@ from models.scaling import fit_scaler
 from models.splitting import Fold, chronological_folds, make_folds, moment_numbers, repeated_folds
 
 INNER_FOLDS = 3
-# By `cost`, which is the same on every server. Whoever asks for more than ten folds expects a longer wait.
-MOST_SECONDS, SECONDS_A_FOLD = 30, 3
+MOST_SECONDS = 200  # by `cost`, which is the same on every server
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,8 @@ def compare(data: Dataset, folds: int, repeats: int, seed: int) -> Steps[Compari
         outer = chronological_folds(moments(data), folds)
     else:
         outer = repeated_folds(train.y, folds, repeats, seed, stratify=bool(data.classes))
-    if (seconds := cost(data, outer)) > max(MOST_SECONDS, SECONDS_A_FOLD * len(outer)):
-        wait = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
-        raise CannotFit(f"This would take about {wait}. Use fewer rows, or a table with fewer columns.")
+    if (seconds := cost(data, outer)) > MOST_SECONDS:
+        raise CannotFit(f"This would take about {seconds / 60:.0f} minutes. Use fewer rows, folds or repeats.")
     overlap = sum(len(scored) for _, scored in outer) / sum(len(fitted) for fitted, _ in outer)
     fold_rows = sum(len(scored) for _, scored in outer) / len(outer)
     scores: list[list[float]] = []

@@ -21,7 +21,7 @@ SPLITS = ("random", "chronological", "rolling")
 LEVELS = ("Low", "Middle", "High")
 ITERATIONS = 8000
 FEWEST_ROWS = 20
-MOST_SECONDS = 25  # for all the seeds, by `_cost`
+MOST_SECONDS = 280  # for all the seeds, by `_cost`: short of a job's time limit, which would leave nothing
 
 
 @dataclass(frozen=True)

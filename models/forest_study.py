@@ -12,14 +12,12 @@ from models.errors import CannotFit
 from models.forest import Forest, ForestSpec, OutOfBag, grow_forest, out_of_bag, staged_errors
 from models.grid import Grid
 from models.importance import impurity_importance, permutation_importance
-from models.progress import Progress, Steps, finish, part_of
+from models.progress import Progress, Steps, part_of
 from models.scaling import fit_scaler
 from models.trees import Ensemble
 
 CHECKPOINT = 10  # trees between the surfaces that are kept
 COPY_NOISE = 0.1  # in standard deviations of the original, which leaves a correlation of 0.995
-BUDGET = 20  # seconds, by the formula of `within_budget`
-FEWEST_TREES = 10
 
 
 @dataclass(frozen=True)
@@ -63,23 +61,6 @@ def grow_on_plane(data: Dataset, grid: Grid, spec: ForestSpec, vote: bool) -> St
     return PlaneForest(forest, StagedSurface.of(forest.trees, grid), bag, train, test)
 
 
-def within_budget(data: Dataset, spec: ForestSpec, forests: float = 1) -> ForestSpec:
-    """With fewer trees, if that many such forests would take too long. Every server comes to the same number.
-
-    A noisy target makes trees ten times as dear as a plain one, so the work is counted on a first tree.
-    """
-    pilot = finish(grow_forest(data.train, len(data.classes), replace(spec, trees=1)))
-    tree, Z = pilot.trees[0], pilot.Z
-    # A split sorts its node's rows by each column that it tries, which is quick for a column with few values.
-    sorting = 4e-9 * np.mean([np.log2(len(np.unique(column)) + 1) for column in Z.T])
-    seconds = tree.weight[~tree.is_leaf].sum() * spec.tried(Z.shape[1]) * sorting
-    if forests * spec.trees * seconds <= BUDGET:
-        return spec
-    if (trees := int(BUDGET / (forests * seconds))) < FEWEST_TREES:
-        raise CannotFit("The trees grow so deep on these rows that even a small forest takes too long. Use fewer rows.")
-    return replace(spec, trees=trees)
-
-
 @dataclass(frozen=True)
 class Scores:
     bag: OutOfBag
@@ -101,14 +82,11 @@ def sweep_counts(columns: int) -> tuple[int, ...]:
 
 def sweep_features(data: Dataset, spec: ForestSpec, counts: tuple[int, ...]) -> Steps[Sweep]:
     """All the forests draw the same bootstrap samples. Their trees are dropped, or a sweep would fill the cache."""
-    columns = count_columns(data.train)
-    # By the whole sweep, so that a count which is asked for later gets as many trees. Extra trees add a quarter.
-    trees = within_budget(data, replace(spec, method="bagging"), 1.25 * sum(sweep_counts(columns)) / columns).trees
     plan = list(product(counts, ("forest", "extra")))
     shares = np.cumsum([0, *(count for count, _ in plan)]) / (2 * sum(counts))
     sweep: Sweep = {}
     for (count, method), (start, end) in zip(plan, pairwise(shares.tolist()), strict=True):
-        own = replace(spec, method=method, trees=trees, features=count)
+        own = replace(spec, method=method, features=count)
         forest = yield from part_of(grow_forest(data.train, len(data.classes), own), start, end)
         sweep[method, count] = Scores(out_of_bag(forest), staged_errors(forest, data.test))
     return sweep
@@ -146,15 +124,12 @@ class Importances:
     permutation: Floats  # (d,): each feature shuffled alone
     together: float  # the features of the group, shuffled as one
     oob_error: float
-    trees: int
 
 
 def weigh_features(data: Dataset, spec: ForestSpec, group: tuple[int, ...]) -> Steps[Importances]:
-    spec = within_budget(data, spec)
     forest = yield from part_of(grow_forest(data.train, len(data.classes), spec), 0, 0.7)
     if forest.left_out.sum(axis=1).max() < 2:
         raise CannotFit("No tree left two rows out of its sample, so there is nothing to shuffle. Use more rows.")
     d = len(data.features)
     rises = permutation_importance(forest, [*([feature] for feature in range(d)), group])
-    error = out_of_bag(forest).error
-    return Importances(impurity_importance(forest, d), rises[:d], float(rises[d]), error, spec.trees)
+    return Importances(impurity_importance(forest, d), rises[:d], float(rises[d]), out_of_bag(forest).error)

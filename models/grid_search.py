@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -22,7 +21,7 @@ Cell = tuple[int, int]  # the index of C, then of γ
 # In solver iterations × rows, as in models/svm.py
 FIT_BUDGET = 400_000_000
 SEARCH_BUDGET = 12_000_000_000
-MOST_SECONDS = 16  # by `_cost`, and besides the iterations
+MOST_KERNEL_VALUES = 3e9  # fits × rows²
 TOO_CLOSE_TO_CALL = 0.01  # in units of f: ten times the solver's tolerance
 
 
@@ -86,9 +85,9 @@ def search_grid(
 ) -> Steps[Landscape]:
     """Score every pair in every fold, one γ after another. `Cs` must rise. Each fold learns its own scaling."""
     shape = len(Cs), len(gammas), len(folds)
-    if _cost(rows, len(Cs), len(gammas), folds) > MOST_SECONDS:
+    if np.prod(shape) * np.mean([len(fitted) ** 2 for fitted, _ in folds]) > MOST_KERNEL_VALUES:
         raise CannotFit(
-            f"{np.prod(shape):,} fits on up to {len(rows):,} of these training rows would take too long. "
+            f"{np.prod(shape):,} fits on up to {len(rows):,} training rows would take minutes. "
             "Use a coarser grid, fewer folds or fewer points."
         )
     scores = np.full((3, *shape), np.nan)
@@ -113,20 +112,11 @@ def search_grid(
     return so_far(finished=True)
 
 
-def _cost(rows: Rows, n_Cs: int, n_gammas: int, folds: Sequence[Fold]) -> float:
-    """Roughly the seconds to build the kernel matrices, and to set up and score every machine. Alike on any server."""
-    machines = comb(len(np.unique(rows.y)), 2)
-    columns = len(fit_scaler(rows.X, "none", rows.categorical).sources)
-    kernel_values = sum(len(fitted) * (len(fitted) + len(held)) for fitted, held in folds)
-    each_C = (3e-9 + 1e-10 * machines) * kernel_values + 1e-5 * machines * len(folds)
-    return n_gammas * (4e-10 * columns * kernel_values + n_Cs * each_C)
-
-
 def _raise_C(
     fitted: Rows, held: Rows, Cs: Floats, gamma: float, budget: int
 ) -> Iterator[tuple[tuple[float, float, float], int]]:
     """For each C in turn, its three scores and the work that it took. One Gram matrix serves them all."""
-    n, duels = len(fitted), max(len(np.unique(fitted.y)) - 1, 1)  # each row takes part in that many machines
+    n = len(fitted)
     gram = Kernel("rbf", gamma)(fitted.X, fitted.X)
     # Without the kernel's floor: where b = 0, the faintest kernel value decides the class of a distant point.
     to_held = np.exp(-gamma * cdist(fitted.X, held.X, "sqeuclidean"))
@@ -136,8 +126,8 @@ def _raise_C(
         if settled:
             yield score, 0
             continue
-        machines = solve(gram, fitted.y, C, max_iter=max(min(budget // duels, FIT_BUDGET) // n, 1))
-        work = machines.work
+        machines = solve(gram, fitted.y, C, max_iter=max(min(budget, FIT_BUDGET) // n, 1))
+        work = max(machines.iterations, 1) * n
         budget -= work
         if not machines.finished:  # a larger C is harder still
             yield (np.nan, np.nan, np.nan), work

@@ -41,7 +41,6 @@ class Machines:
     bias: Floats  # (P,)
     iterations: int  # of the slowest machine
     finished: bool
-    work: int = 0  # iterations × rows, summed over the machines
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -132,9 +131,7 @@ def solve(
         for own, row in ((first, second - 1), (second, first)):
             members = slice(starts[own], starts[own + 1])
             weights[machine, members] = -coefficients[row, members]
-    rows = [max(first + second, 100) for first, second in combinations(counts[labels], 2)]  # few rows are no quicker
-    work = int(np.maximum(iterations, 1) @ np.array(rows, dtype=np.int64))
-    return Machines(labels, support, weights, -intercepts, int(iterations.max()), not ran_out, work)
+    return Machines(labels, support, weights, -intercepts, int(iterations.max()), not ran_out)
 
 
 def solve_unlabelled(

@@ -9,7 +9,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, StandardScaler
-from sklearn.svm import SVC, _libsvm
+from sklearn.svm import SVC
 
 from data.plane import generated_plane, measured_plane
 from models import grid_search
@@ -99,24 +99,6 @@ def test_a_search_that_would_take_minutes_is_refused():
     rows = generated_plane("moons", 2000, 0.3, 2, 0).data.train
     with pytest.raises(CannotFit, match="coarser grid"):
         next(search_grid(rows, log_spaced(1, 2, 25), log_spaced(1, 2, 25), make_folds(rows.y, 20, 0)))
-
-
-def test_many_classes_count_towards_the_refusal():
-    X = np.random.default_rng(0).normal(size=(1500, 2))
-    two, many = (Rows(X, np.arange(1500) % classes) for classes in (2, 26))
-    grid = log_spaced(1, 2, 13), log_spaced(1, 2, 13), make_folds(many.y, 5, 0)
-    assert next(search_grid(two, *grid)).share > 0
-    with pytest.raises(CannotFit, match="coarser grid"):
-        next(search_grid(many, *grid))
-
-
-def test_every_machine_draws_on_the_budget(monkeypatch):
-    rows, spent = Rows(np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) % 8), []
-    fit = _libsvm.fit
-    monkeypatch.setattr(_libsvm, "fit", lambda *given, **how: spent.append(fit(*given, **how)) or spent[-1])
-    monkeypatch.setattr(grid_search, "SEARCH_BUDGET", 20_000_000)
-    finish(search_grid(rows, log_spaced(1, 4096, 4), log_spaced(1, 2, 2), make_folds(rows.y, 2, 0)))
-    assert 5_000_000 < sum(50 * found[-1].sum() for found in spent) <= 20_000_000  # a machine has 50 rows
 
 
 def test_errors_along_C_are_those_of_refitted_models():

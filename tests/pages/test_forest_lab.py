@@ -15,11 +15,9 @@ from data.plane import generated_plane
 from data.reading.options import Options
 from data.reading.reader import read
 from data.selection import select_rows
-from models import forest_study
-from models.dataset import TEST, Dataset
-from models.errors import CannotFit
+from models.dataset import TEST
 from models.forest import ForestSpec
-from models.forest_study import grow_on_plane, sweep_counts, sweep_features, weigh_features, with_copies, within_budget
+from models.forest_study import grow_on_plane, sweep_counts, sweep_features, weigh_features, with_copies
 from models.progress import finish
 from models.trees import Grower
 from services import runtime
@@ -134,29 +132,6 @@ def test_an_upload_is_used_whole_with_its_gaps_and_categories_and_its_names_stay
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
     expected = readouts(LAB, tab="importance", **settings).feature_permutation
     assert float(printed["feature_permutation"]) == pytest.approx(expected)
-
-
-def test_a_dear_forest_gets_fewer_trees_and_says_so(view, monkeypatch, capsys):
-    monkeypatch.setattr(forest_study, "BUDGET", 0.03)
-    given = {"table": "penguins", "target": "body_mass_g", "seed": 4321, "method": "bagging", "features": 5}
-    for tab, readout in (("features", "oob_error"), ("importance", "feature_permutation")):
-        shown = view(LAB, tab=tab, **given)
-        assert f"a forest has {shown.slots['all_trees']} in place of 200" in shown.notices[-1]
-        exec(shown.script(), {})
-        printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
-        assert float(printed[readout]) == pytest.approx(next(r.value for r in shown.readouts if r.name == readout))
-
-
-def test_the_budget_counts_how_deep_the_trees_grow():
-    X = np.random.default_rng(0).normal(size=(3750, 40))
-    plain, wild = (
-        Dataset(X, y, np.zeros(len(X), int), tuple(map(str, range(40))))
-        for y in (np.sign(X[:, 0]), np.exp(2 * X[::-1, 0]))
-    )
-    assert within_budget(plain, ForestSpec("bagging")).trees == 200
-    assert 10 < within_budget(wild, ForestSpec("bagging")).trees < 150
-    with pytest.raises(CannotFit, match="fewer rows"):
-        within_budget(wild, ForestSpec("bagging"), 20)
 
 
 def test_test_rows_change_no_forest():

@@ -47,10 +47,9 @@ def table_rows(s: Values) -> Dataset:
     return load_rows(s, max_rows=min(s.rows, max(_MOST_CELLS // table_columns(s), 100)))
 
 
-def table_notices(data: Dataset, trees: int) -> list[str]:
+def table_notices(data: Dataset) -> list[str]:
     leak = "These rows are in time order. A row out of a bag has its neighbours inside, so out-of-bag scores flatter."
-    cut = f"Trees are slow to grow on these data, so a forest has {trees} in place of {TREES}. Fewer rows get more."
-    return [*data.notices, *[leak] * data.ordered, *[cut] * (trees < TREES)]
+    return [*data.notices, *[leak] * data.ordered]
 
 
 def error_format(data: Dataset) -> str:

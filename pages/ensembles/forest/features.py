@@ -38,29 +38,27 @@ _SYMBOLS = {"forest": "circle", "extra": "triangle-up"}
 
 def view(s: Values) -> View:
     data = table_rows(s)
-    columns, spec = count_columns(data.train), ForestSpec(trees=TREES, leaf=s.leaf, seed=s.seed)
+    columns, spec, last = count_columns(data.train), ForestSpec(trees=TREES, leaf=s.leaf, seed=s.seed), s.trees - 1
     tried = min(s.features, columns)
     sweep = _sweep(data, spec, sweep_counts(columns))
     if ("forest", tried) not in sweep:
         sweep = sweep | _sweep(data, spec, (tried,))
     chosen, bagged, style = sweep["forest", tried], sweep["forest", columns], error_format(data)
-    grown = len(chosen.test_errors)
-    trees = min(s.trees, grown)
-    spec, last = replace(spec, trees=trees, features=tried), trees - 1
+    spec = replace(spec, trees=s.trees, features=tried)
     capped = f"This table has only {columns} columns to choose from, so every split tries them all: that is bagging."
     return View(
-        _against_features(data, sweep, tried, trees),
+        _against_features(data, sweep, tried, s.trees),
         sentence=_sentence(sweep, tried, columns, last, style),
         readouts=forest_readouts(
             data,
             chosen.bag,
             chosen.test_errors,
-            trees,
+            s.trees,
             Readout("bagging_error", "Bagging's error", existing(bagged.bag.errors[last]), style),
         ),
         side={
             "strength": _strength_against_correlation(data, sweep, tried),
-            "trees": _against_trees(data, sweep, tried, columns, trees),
+            "trees": _against_trees(data, sweep, tried, columns, s.trees),
         },
         equation=r"P(\text{a column is on offer}) \qquad =\frac{m}{d}=\frac{«tried»}{«columns»}=«offered»",
         slots={
@@ -70,11 +68,10 @@ def view(s: Values) -> View:
             "bagging_correlation": show(bagged.bag.correlation, ".2f"),
             "bagging_tree_error": show(bagged.bag.tree_error, style),
             "source": data.source,
-            "all_trees": grown,
+            "all_trees": TREES,
         },
-        notices=[*table_notices(data, grown), *[capped] * (s.features > columns)],
+        notices=[*table_notices(data), *[capped] * (s.features > columns)],
         marks={"features": {isqrt(columns): "√d", columns: "all"}},
-        last_step=grown,
         data=data,
         script=lambda: forest_script("A random forest, scored out of bag", data, spec, columns, errors_source(data)),
     )
@@ -138,8 +135,7 @@ def _strength_against_correlation(data: Dataset, sweep: Sweep, tried: int) -> Fi
 
 
 def _against_trees(data: Dataset, sweep: Sweep, tried: int, columns: int, trees: int) -> Figure:
-    chosen = sweep["forest", tried]
-    counts = np.arange(1, len(chosen.test_errors) + 1)
+    counts, chosen = np.arange(1, TREES + 1), sweep["forest", tried]
     shown = {"bagging": sweep["forest", columns], "extra": sweep["extra", tried], "forest": chosen}
     layers: list[Layer] = [Rule(x=trees, color=ACCENT)]
     layers += [Lines(counts, scores.bag.errors, _COLORS[method]) for method, scores in shown.items()]

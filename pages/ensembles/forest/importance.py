@@ -1,6 +1,6 @@
 """Impurity importance beside out-of-bag permutation importance, with planted columns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -42,7 +42,6 @@ def view(s: Values) -> View:
     data = _with_noise(data, s.seed) if s.junk else data
     spec, style = ForestSpec(s.method, TREES, leaf=s.leaf, seed=s.seed), error_format(data)
     weighed = _weigh(data, spec, family)
-    spec = replace(spec, trees=weighed.trees)
     together = bool(s.copies) and s.shuffle == "together"
     bars = _bars(data, weighed, family, together, s.junk)
     ours = next(bar for bar in bars if bar.color == _FAMILY)
@@ -68,8 +67,8 @@ def view(s: Values) -> View:
         side={"permutation": _figure("Shuffled in each tree's out-of-bag rows", rise, shown, "permutation", style)},
         equation=r"\frac{1}{«all_trees»}\sum_{b}\left(\text{error}_b^{\text{shuffled}}-\text{error}_b\right) \qquad "
         r"=«feature_permutation»",
-        slots={"all_trees": weighed.trees, "source": data.source, "watched": ours.name},
-        notices=[*table_notices(data, weighed.trees), *[cut] * (len(shown) < len(bars))],
+        slots={"all_trees": TREES, "source": data.source, "watched": ours.name},
+        notices=[*table_notices(data), *[cut] * (len(shown) < len(bars))],
         data=data,
         script=lambda: _script(data, spec, {"feature": family if together else family[:1]}, s.junk),
     )
