@@ -237,7 +237,7 @@ export class Lab {
     await this.panels.flush();
     if (revision !== this.#revision) return;
     this.status.showLesson();
-    this.status.fitCaption();
+    if (!this.#moving) this.status.fitCaption(); // a slider that pauses is still held
     for (const { content } of this.panels.all.values()) content.describeInWords?.(reply.view?.sentence ?? "");
     if (reply.serverFault) this.status.showState("error", { message: "Not computed", button: "Try again" });
     else if (this.#cancelled) this.status.showState("ready", { message: "Cancelled: this picture is unfinished", button: "Start again" });

@@ -260,3 +260,13 @@ def test_notices_leave_the_whole_sentence_in_view_while_presenting(page):
     assert page.js(f"{caption}.querySelectorAll('.notices p').length") == 3
     page.until(f"{caption}.scrollHeight <= {caption}.clientHeight + 1")
     page.click("[data-action=present]")
+
+
+def test_the_picture_keeps_its_size_until_a_paused_slider_is_released(page):
+    page.open("/svm/surface?C=many&gamma=some&noise=much&colour=red")
+    height = "document.querySelector('[data-panel=main]').offsetHeight"
+    before = page.js(height)
+    page.hold_and_drag("C")  # which clears the notices
+    assert page.ready().js(height) == before
+    page.release()
+    page.until(f"{height} > {before}")
