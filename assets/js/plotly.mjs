@@ -51,12 +51,23 @@ function prepare(value, key = "") {
   return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, prepare(each, name)]));
 }
 
+// Left to itself, Plotly calls a scene's axes x, y and z, and gives seven digits.
+function nameAxesOnHover(data, scene) {
+  for (const axis of [scene.xaxis, scene.yaxis, scene.zaxis]) axis.hoverformat ??= axis.tickformat?.endsWith("%") ? ".1%" : ".4~g";
+  const line = (part) => (part === "text" ? "%{text}" : `${scene[`${part}axis`].title.text.replaceAll("%", "&#37;") || part}: %{${part}}`);
+  for (const trace of data) {
+    const parts = trace.hoverinfo?.match(/\b(text|[xyz])\b/g);
+    if (parts) trace.hovertemplate ??= `${parts.map(line).join("<br>")}<extra></extra>`;
+  }
+}
+
 export function plotlyFigure(plot, { main, width, height }) {
   const { data, layout } = prepare(plot);
   layout.showlegend ??= data.some((trace) => trace.showlegend ?? trace.name);
   // Plotly sets a wrapped legend in columns as wide as its longest entry, but groups each at their own width.
   data.forEach((trace, index) => (trace.legendgroup ??= String(index)));
   layout.legend = { traceorder: "grouped", tracegroupgap: 0, ...layout.legend };
+  if (layout.scene) nameAxesOnHover(data, layout.scene);
   // A finger on a 2-D figure scrolls the page.
   if (!layout.scene && (!main || matchMedia("(pointer: coarse)").matches)) layout.dragmode = false;
   // A scene is fitted to its height, so a narrow one would lose the labels at its sides.

@@ -96,3 +96,9 @@ def test_a_surface_that_a_job_fills_in_from_nothing_ends_up_drawn(page, address)
     page.open(f"{address}&view=3d")
     page.until("document.querySelector('[data-panel=main] .js-plotly-plot')?.data?.[0].visible")
     assert page.errors() == []
+
+
+def test_hovering_over_a_scene_names_its_axes(page):
+    page.open("/networks/optimizers?view=3d").point_in_scene(-3, -2, 92).perform()
+    label = page.until("document.querySelector('[data-panel=main] .hovertext')?.textContent")
+    assert all(f"{name}: " in label for name in ("Weight w₁", "Weight w₂", "Loss"))
