@@ -43,13 +43,16 @@ function arrange(layer, to) {
   const { columns, edges } = cramped ? closeUp(layer) : layer;
   const type = annotated ? Math.min(fittingType(width, columns.length) / zoom, 14) : width < 480 ? 10.5 : 12;
   const steppers = columns.some(({ more, fewer }) => more || fewer);
-  const [top, foot] = [to.top + (steppers ? 46 : 24) * zoom, to.bottom - (annotated ? -8 : 30) * zoom];
+  // Annotated units sit low: the bias above one takes more room than the δ below it. An output also has its target there.
+  const targetLine = columns.at(-1).units.length > 1 ? 14 : 0;
+  const [top, foot] = [to.top + (steppers ? 46 : annotated ? 35 : 24) * zoom, to.bottom - (annotated ? targetLine - 18 : 30) * zoom];
   const widest = (column) => Math.max(0, ...column.units.map(({ label }) => textWidth(label, type)));
   const left = to.left + Math.min(widest(columns[0]), width / 4) + 10;
   const room = Math.min(((to.right - left) / columns.length) * 0.62, 84 * zoom);
   const sizes = columns.map(({ units, maps }, index) => {
     const pitch = (foot - top) / units.length;
-    const under = annotated ? 50 : index === columns.length - 1 ? 16 : 0;
+    const isOutput = index === columns.length - 1;
+    const under = annotated ? 58 + (isOutput ? targetLine : 0) : isOutput ? 16 : 0;
     const largest = maps ? (index ? 84 : 46) : annotated ? 5.7 * type : 30;
     return Math.max(Math.round(Math.min(room, largest * zoom, pitch * 0.88 - under * zoom)), 3);
   });

@@ -30,7 +30,7 @@ def view(s: Values) -> View:
     marks = common.minimum(at, labelled=True)
     if s.source != "table":
         floor = s.sigma**2 if s.loss == "squared" else s.sigma * np.sqrt(2 / np.pi)
-        marks += [Rule(y=floor), Labels([1], [floor], ["The noise alone"], MUTED, align="left", shift=(5, -10))]
+        marks += [Rule(y=floor), _floor_label(floor, best)]
     readouts = [
         *common.error_readouts(data, at),
         Readout("best_validation_error", "Best validation", best and existing(errors[VALIDATION, best])),
@@ -92,6 +92,13 @@ def _sentence(data: Dataset, at: Played[Boosted]) -> str:
 def _milestones(model: Boosted, X: Floats) -> Floats:
     """(milestones, n): the predictions, so that a frame of the film adds a few trees to them and not a thousand."""
     return model.start[0] + model.added(X, np.arange(0, model.rounds + 1, MILESTONE))[:, 0]
+
+
+def _floor_label(floor: float, best: int | None) -> Labels:
+    """At the end of the log axis that is further from the minimum's own label."""
+    if best and best**2 < common.MOST_ROUNDS:
+        return Labels([common.MOST_ROUNDS], [floor], ["The noise alone"], MUTED, align="right", shift=(-5, -10))
+    return Labels([1], [floor], ["The noise alone"], MUTED, align="left", shift=(5, -10))
 
 
 def _predictions(data: Dataset, at: Played[Boosted]) -> Figure:
