@@ -17,7 +17,9 @@ LECTURES = {
     "A stride for each weight": lambda at: max(at().loss_adam, at().loss_rmsprop) < at().loss_sgd / 10,
     "What mended it": lambda at: 0.1 < at().measured < 10 and at(init="xavier").measured < 0.01,
     "Weight decay": lambda at: (
-        at().train_loss > at(penalty="none").train_loss and at().validation_loss < at(penalty="none").validation_loss
+        at().train_loss > at(penalty="none").train_loss
+        and at().validation_loss < at(penalty="none").validation_loss
+        and at().test_accuracy > at(penalty="none").test_accuracy
     ),
     "Checkpoint: a stalled network": lambda at: (
         at(activation="relu").test_accuracy > 0.9 > 0.65 > max(at().test_accuracy, at(rate=0.01).test_accuracy)
