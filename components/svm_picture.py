@@ -94,7 +94,8 @@ def stamp(report: SvmReport) -> str:
 
 def solver_notices(report: SvmReport) -> list[str]:
     svm = report.svm
-    remedy = "Raise ν" if svm.spec.nu else "Lower C or γ" if svm.spec.kernel.name != "linear" else "Lower C"
+    culprits = {"linear": "C", "spline": "C", "poly": "the degree, γ or C", "anova": "the degree, γ or C"}
+    remedy = "Raise ν" if svm.spec.nu else f"Lower {culprits.get(svm.spec.kernel.name, 'C or γ')}"
     remedy += ", or scale the features." if svm.spec.scale == "none" else "."
     if svm.status == "out of iterations":
         return [f"The solver had not converged after {svm.machines.iterations:,} iterations. {remedy}"]
