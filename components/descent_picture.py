@@ -109,7 +109,7 @@ def _axes(window: Grid, *, grid: bool) -> tuple[Axis, Axis]:
 
 
 def paths_scene(title: str, terrain: Terrain, runners: Sequence[Runner], **more: Any) -> Scene:
-    grid = Grid(terrain.grid.x_range, terrain.grid.y_range, 81)
+    grid = Grid(terrain.grid.x_range, terrain.grid.y_range, 51)
     top = terrain.top
     rings = {"show": True, "color": "#8486cf", "highlight": False, "start": top / 24, "end": top, "size": top / 12}
     flat = {"highlight": False}
@@ -130,7 +130,7 @@ def paths_scene(title: str, terrain: Terrain, runners: Sequence[Runner], **more:
 def _draped(terrain: Terrain, runner: Runner) -> list[Trace]:
     """Steps are cut into pieces that follow the ground, since a straight one would tunnel through a rise."""
     trail, lift = runner.trail(terrain), (0.012 if runner.broad else 0.03) * terrain.top
-    times = np.linspace(0, len(trail) - 1, (len(trail) - 1) * max(480 // len(trail), 1) + 1)
+    times = np.linspace(0, len(trail) - 1, (len(trail) - 1) * max(300 // len(trail), 1) + 1)
     w1, w2 = (np.interp(times, np.arange(len(trail)), weights) for weights in trail.T)
     x, y, z = np.array([w1, w2, np.minimum(terrain.height(w1, w2), 1e30) + lift], dtype=np.float32)
     here = slice(-1, None) if len(trail) > runner.step else slice(0)

@@ -73,7 +73,7 @@ def test_a_redrawn_surface_has_no_more_points_than_it_was_sent_with_and_a_click_
     across, up = (page.js(f"[...{graph}.data[0].{axis}]") for axis in "xy")
     drawn = page.js(f"{graph}._fullLayout.scene._scene.glplot.objects.find(each => each._field).shape")
     assert drawn == [len(across) + 1, len(up) + 1]
-    x, y = across[24], up[16]
+    x, y = across[15], up[10]
     written = click(page, x, y, (20 * x**2 + y**2) / 2)
     assert (float(written["x0"]), float(written["y0"])) == pytest.approx((x, y), abs=0.01)
 
