@@ -29,8 +29,8 @@ def rows() -> Iterator[Row]:
                 taken["plain"].append(page.key_to_paint("C"))
             for address, sliders in LABS.items():
                 with opened(browser, f"{glassbox.url}{address}&seed={seed}") as page:
-                    taken[f"{address} jump"].append(page.key_to_paint(*sliders, key="PageUp"))
                     taken[f"{address} arrow"].append(page.key_to_paint(sliders[0]))
+                    taken[f"{address} jump"].append(page.key_to_paint(*sliders, key="PageUp"))
                     taken[f"{address} drag"].append(page.drag_rate(sliders[0]))
             with opened(browser, f"{glassbox.url}/svm/surface?seed={seed}") as page:
                 taken["point"].append(page.point_drag_rate())
