@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from benchmarks.baseline import serving_baseline
 from benchmarks.stopwatch import opened
-from benchmarks.table import ROUNDS, Row, faster
+from benchmarks.table import Row, faster
 from scripts.serving import chromium, serving
 
+ROUNDS = 3  # of a minute and a half each
 SCREEN_RATE = 60  # a browser passes on one move of the mouse for each frame of the screen
 
 # Two sliders of each, which the address sets low enough for five steps of a tenth of the track
@@ -16,7 +17,7 @@ LABS = {
     "/svm/surface?C=0.1&gamma=0.03": ("C", "gamma"),
     "/svm/landscape?cell=chosen&C=0.0625&gamma=0.0005": ("C", "gamma"),
     "/networks/optimizers?kappa=5&eta_sgd=0.001": ("kappa", "eta_sgd"),
-    "/networks/activations?depth=10&sigma=0.5": ("sigma", "depth"),
+    "/networks/activations?way=mean_field&depth=10&sigma=0.5": ("sigma", "depth"),
     "/ensembles/boosting?rounds=30&rate=0.02": ("rate", "rounds"),
 }
 
